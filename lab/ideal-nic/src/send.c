@@ -91,7 +91,7 @@ SPECIALISED int send_message(struct qp *qp, const struct ibv_send_wr *wr, uint32
 /* The last byte lands last, and already flipped, because that is the one a peer watches. */
 SPECIALISED int write_remote(struct qp *qp, const struct ibv_send_wr *wr, uint32_t length, uint64_t arrival, bool plain)
 {
-	if (!length)
+	if (!length || wr->wr.rdma.rkey == NULL_KEY)
 		return 0;
 	char *target = remote_memory(qp, wr->wr.rdma.rkey, wr->wr.rdma.remote_addr, length);
 	const char *source = uses_null_mr(wr) ? NULL : (const char *)wr->sg_list->addr;
@@ -116,8 +116,8 @@ static int fetch(struct qp *qp, const struct ibv_send_wr *wr, uint32_t length)
 {
 	bool read = wr->opcode == IBV_WR_RDMA_READ;
 	char *local = (char *)wr->sg_list->addr;
-	void *remote = remote_memory(qp, rkey_of(wr), wr->wr.rdma.remote_addr, length);
-	uint64_t old = wr->wr.atomic.compare_add;
+	uint64_t old = wr->wr.atomic.compare_add, nothing = 0;
+	void *remote = rkey_of(wr) == NULL_KEY ? (char *)&nothing : remote_memory(qp, rkey_of(wr), wr->wr.rdma.remote_addr, length);
 	if (!remote)
 		return EACCES;
 	if (wr->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD)
@@ -126,7 +126,7 @@ static int fetch(struct qp *qp, const struct ibv_send_wr *wr, uint32_t length)
 		atomic_compare_exchange_strong((_Atomic uint64_t *)remote, &old, wr->wr.atomic.swap);
 	if (uses_null_mr(wr))
 		return 0;
-	memcpy(local, read ? remote : &old, length);
+	remote == &nothing ? memset(local, 0, length) : memcpy(local, read ? remote : &old, length);
 	uint32_t flip = read ? flip_for(qp, length) : 0;
 	if (flip)
 		local[flip - 1] ^= 0xff;
@@ -143,7 +143,8 @@ static enum ibv_wc_status check_remote_access(struct qp *qp, const struct inbox 
 		return IBV_WC_REM_INV_REQ_ERR;
 	if (!(qp->peer->inbox->access & needed))
 		return IBV_WC_REM_ACCESS_ERR;
-	if (!length)
+	/* The null MR has no rkey, but perftest gives its lkey to the peer as one. */
+	if (!length || rkey_of(wr) == NULL_KEY)
 		return IBV_WC_SUCCESS;
 	if (!remote_memory(qp, rkey_of(wr), wr->wr.rdma.remote_addr, length))
 		return IBV_WC_REM_ACCESS_ERR;

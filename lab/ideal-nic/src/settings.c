@@ -116,6 +116,20 @@ static int to_errno(const char *name, const char *word)
 	return to_number(name, word, 1, 4095);
 }
 
+static const char *to_verb(const char *name, const char *word)
+{
+	static const char *const verbs[] = { "fork_init", "get_device_list", "open_device", "close_device", "query_device",
+		"query_port", "query_gid", "query_gid_table", "query_pkey", "get_pkey_index", "alloc_pd", "dealloc_pd", "alloc_td",
+		"dealloc_td", "alloc_parent_domain", "open_xrcd", "close_xrcd", "reg_mr", "alloc_null_mr", "dereg_mr",
+		"create_comp_channel", "destroy_comp_channel", "create_cq", "destroy_cq", "req_notify_cq", "get_cq_event", "poll_cq",
+		"create_srq", "query_srq", "get_srq_num", "destroy_srq", "create_qp", "modify_qp", "query_qp", "destroy_qp",
+		"create_ah", "destroy_ah", "attach_mcast", "detach_mcast", "post_send", "post_recv", "post_srq_recv" };
+	for (size_t i = 0; i < COUNT(verbs); i++)
+		if (!strcmp(word + (strncmp(word, "ibv_", 4) ? 0 : 4), verbs[i]))
+			return verbs[i];
+	reject(name);
+}
+
 static void read_faults(void)
 {
 	const char *name;
@@ -135,7 +149,7 @@ static void read_faults(void)
 		model.stall_ns = to_number(name, words[1], 0, 1e9) * 1e6;
 	}
 	if ((count = fault(name = "IDEAL_NIC_FAIL_VERB", words, 3))) {
-		model.failing.name = words[0] + (strncmp(words[0], "ibv_", 4) ? 0 : 4);
+		model.failing.name = to_verb(name, words[0]);
 		model.failing.error = to_errno(name, words[1]);
 		model.failing.call = count > 2 ? to_number(name, words[2], 1, 1e18) : 0;
 	}

@@ -21,6 +21,8 @@ static const char *describe_target(const struct qp *qp, const struct ibv_send_wr
 		return text(" ah=%u dest_qp=%s qkey=%#x", index_of(AH, wr->wr.ud.ah), peer_index(wr->wr.ud.remote_qpn), wr->wr.ud.remote_qkey);
 	if (is_send(wr->opcode))
 		return "";
+	if (rkey_of(wr) == NULL_KEY)
+		return " remote_mr=0 remote=null";
 	if (!read_numbered("mr", rkey_of(wr), 0, &region, sizeof region))
 		return " remote_mr=0 remote=none";
 	return text(" remote_mr=%u remote=%ld", region.index, (int64_t)(wr->wr.rdma.remote_addr - region.start));
