@@ -152,6 +152,7 @@ struct qp {
 	struct port *port, *peer_port;
 	struct { uint32_t rkey; uint64_t start, end; struct region *region; } window;
 	uint64_t posted, retired, last_ticket, signaled_head, signaled_tail;
+	uint64_t ring_mask; /* Only as much of `signaled` is used as the depth needs, so that it stays in the cache. */
 	uint64_t post_calls, inlined, bytes;
 	struct receiver receiver;
 	char *inline_copies;
@@ -160,7 +161,7 @@ struct qp {
 	unsigned recorded_sends, recorded_receives;
 	struct ibv_qp_attr attr;
 	struct receive_queue queue;
-	struct signaled signaled[RING];
+	struct signaled signaled[MAX_DEPTH];
 };
 
 struct srq {

@@ -8,17 +8,19 @@ static bool is_accepted(const struct signaled *s)
 	return !s->ticket || s->ticket <= s->route->gate_seen || s->ticket <= (s->route->gate_seen = *s->route->gate);
 }
 
-static int poll_sends(struct qp *qp, uint64_t *now, int room, struct ibv_wc *wc)
+static int poll_sends(struct qp *qp, uint64_t *now, int room, struct ibv_wc *restrict wc)
 {
+	uint64_t head = qp->signaled_head, tail = __atomic_load_n(&qp->signaled_tail, __ATOMIC_ACQUIRE);
 	int n = 0;
-	for (; n < room && qp->signaled_head != __atomic_load_n(&qp->signaled_tail, __ATOMIC_ACQUIRE); n++, qp->signaled_head++) {
-		const struct signaled *s = &qp->signaled[qp->signaled_head % RING];
+	for (; n < room && head != tail; n++, head++) {
+		const struct signaled *s = &qp->signaled[head & qp->ring_mask];
 		if (!is_due(s->due, now) || !is_accepted(s))
 			break;
 		qp->retired = s->through;
 		wc[n] = (struct ibv_wc){ .wr_id = s->wr_id, .opcode = s->opcode, .qp_num = qp->verbs.qp_num,
 			.status = s->through > model.fail_after ? IBV_WC_RETRY_EXC_ERR : s->status };
 	}
+	qp->signaled_head = head;
 	return n;
 }
 
@@ -57,7 +59,7 @@ static void unpack(const struct receiver *r, const struct message *m, const stru
 	}
 }
 
-SPECIALISED int poll_receives(struct receiver *r, uint64_t *now, int room, struct ibv_wc *wc, bool plain)
+SPECIALISED int poll_receives(struct receiver *r, uint64_t *now, int room, struct ibv_wc *restrict wc, bool plain)
 {
 	struct receive_queue *queue = r->queue;
 	int n = 0;
@@ -112,7 +114,7 @@ int poll_cq(struct ibv_cq *verbs, int room, struct ibv_wc *wc)
 static uint64_t waiting_sends(const struct qp *qp, uint64_t *now)
 {
 	uint64_t at = qp->signaled_head, end = __atomic_load_n(&qp->signaled_tail, __ATOMIC_ACQUIRE);
-	while (at != end && is_due(qp->signaled[at % RING].due, now) && is_accepted(&qp->signaled[at % RING]))
+	while (at != end && is_due(qp->signaled[at & qp->ring_mask].due, now) && is_accepted(&qp->signaled[at & qp->ring_mask]))
 		at++;
 	return at - qp->signaled_head;
 }

@@ -64,6 +64,8 @@ static struct qp *new_qp(struct ibv_context *context, const struct ibv_qp_init_a
 	memcpy(&qp->init, init, sizeof qp->init);
 	if (qp->init.cap.max_inline_data > model.max_inline)
 		qp->init.cap.max_inline_data = model.max_inline;
+	while (qp->ring_mask + 1 < qp->init.cap.max_send_wr && send_cq)
+		qp->ring_mask = 2 * qp->ring_mask + 1;
 	qp->verbs = (struct ibv_qp){ .context = context, .pd = init->pd, .qp_context = init->qp_context, .send_cq = init->send_cq,
 		.recv_cq = init->recv_cq, .srq = init->srq, .qp_type = init->qp_type, .qp_num = number, .handle = inbox->index = track(QP, qp) };
 	qp->port = port_of(context->device, qp->attr.port_num = 1);

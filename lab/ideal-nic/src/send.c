@@ -214,21 +214,29 @@ SPECIALISED int post_one(struct qp *qp, const struct ibv_send_wr *wr, bool plain
 	qp->bytes += length;
 	qp->inlined += !!(wr->send_flags & IBV_SEND_INLINE);
 	if (wr->send_flags & IBV_SEND_SIGNALED || qp->init.sq_sig_all || status) {
-		qp->signaled[qp->signaled_tail % RING] = (struct signaled){ wr->wr_id, arrival + model.latency_ns, qp->posted,
+		qp->signaled[qp->signaled_tail & qp->ring_mask] = (struct signaled){ wr->wr_id, arrival + model.latency_ns, qp->posted,
 			qp->last_ticket, qp->last_route, completes_as[wr->opcode], status };
 		__atomic_store_n(&qp->signaled_tail, qp->signaled_tail + 1, __ATOMIC_RELEASE);
 	}
 	return 0;
 }
 
-static __attribute__((noinline)) int post_one_in_full(struct qp *qp, const struct ibv_send_wr *wr) { return post_one(qp, wr, false); }
+SPECIALISED int post_list(struct qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad, bool plain)
+{
+	for (int error; wr; wr = wr->next)
+		if ((error = post_one(qp, wr, plain)))
+			return *bad = wr, error;
+	return 0;
+}
+
+static __attribute__((noinline)) int post_list_in_full(struct qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad)
+{
+	return post_list(qp, wr, bad, false);
+}
 
 int post_send(struct ibv_qp *verbs, struct ibv_send_wr *wr, struct ibv_send_wr **bad)
 {
 	struct qp *qp = (struct qp *)verbs;
 	qp->post_calls++;
-	for (int error; wr; wr = wr->next)
-		if ((error = qp->plain ? post_one(qp, wr, true) : post_one_in_full(qp, wr)))
-			return *bad = wr, error;
-	return 0;
+	return qp->plain ? post_list(qp, wr, bad, true) : post_list_in_full(qp, wr, bad);
 }
