@@ -1,0 +1,191 @@
+package rdmabench.control;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import rdmabench.memory.RegisteredBuffer;
+import rdmabench.os.CloseStack;
+import rdmabench.os.Deadline;
+import rdmabench.os.Descriptors;
+import rdmabench.os.RunException;
+import rdmabench.spec.Operation;
+import rdmabench.spec.PathSpec;
+import rdmabench.verbs.Access;
+import rdmabench.verbs.CmId;
+import rdmabench.verbs.CompletionChannel;
+import rdmabench.verbs.CompletionQueue;
+import rdmabench.verbs.CompletionWaiter;
+import rdmabench.verbs.Completions;
+import rdmabench.verbs.Device;
+import rdmabench.verbs.ProtectionDomain;
+import rdmabench.verbs.QueuePair;
+import rdmabench.verbs.QueuePairConfig;
+import rdmabench.verbs.ReceiveList;
+import rdmabench.verbs.SendList;
+import rdmabench.verbs.SendRequest;
+import rdmabench.verbs.Target;
+
+/** A control channel over an RDMA CM connection, on which each message is one send. It sleeps while it waits. */
+public final class CmChannel implements ControlChannel {
+    private static final int QUEUE_DEPTH = 2;
+
+    private final CmId id;
+    private final CloseStack owned;
+    private final RegisteredBuffer buffer;
+    private final QueuePair queuePair;
+    private final CompletionChannel events;
+    private final CompletionWaiter waiter;
+    private final Completions sent;
+    private final Completions arrived;
+    private final ReceiveList receive;
+    private byte @Nullable [] pending;
+    private boolean broken;
+
+    /** Takes over everything in {@code stack}, which holds the id, unless it fails. */
+    private CmChannel(CmId id, CloseStack stack) {
+        this.id = id;
+        Device device = id.device();
+        Arena arena = Arena.ofShared();
+        stack.defer(arena::close);
+        ProtectionDomain domain = stack.push(device.allocateProtectionDomain());
+        buffer = stack.push(RegisteredBuffer.allocate(domain, 2L * MAX_MESSAGE_BYTES, EnumSet.of(Access.LOCAL_WRITE)));
+        events = stack.push(device.createCompletionChannel(0));
+        CompletionQueue sendQueue = stack.push(CompletionQueue.create(device, QUEUE_DEPTH, events, null));
+        CompletionQueue receiveQueue = stack.push(CompletionQueue.create(device, QUEUE_DEPTH, events, null));
+        queuePair =
+                stack.push(id.createQueuePair(domain, QueuePairConfig.reliable(sendQueue, receiveQueue, QUEUE_DEPTH)));
+        waiter = CompletionWaiter.of(arena, events, List.of(sendQueue, receiveQueue));
+        sent = Completions.of(arena, sendQueue, 1);
+        arrived = Completions.of(arena, receiveQueue, 1);
+        receive = ReceiveList.of(arena, queuePair, List.of(buffer.span(MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES)), 0);
+        receive.post();
+        owned = stack;
+    }
+
+    public static CmChannel connect(CmDialer dialer, Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
+        return dialer.retrying(
+                deadline,
+                () -> establish(dialer.resolve(false, deadline), id -> id.connect(offer(dialer.path()), deadline)));
+    }
+
+    /** Waits for a client for as long as it takes. */
+    public static CmChannel accept(CmId listener, PathSpec path, Duration timeout) {
+        return establish(listener.nextRequest(Deadline.NEVER).orElseThrow().id(), id -> {
+            id.setAckTimeout(path.ackTimeout());
+            id.accept(offer(path), Deadline.after(timeout));
+        });
+    }
+
+    private static CmId.Offer offer(PathSpec path) {
+        return new CmId.Offer(0, 0, path.retryCount());
+    }
+
+    private static CmChannel establish(CmId id, Consumer<CmId> handshake) {
+        CloseStack stack = new CloseStack();
+        try (CloseStack onFailure = new CloseStack()) {
+            onFailure.push(stack).push(id);
+            CmChannel channel = new CmChannel(id, stack);
+            handshake.accept(id);
+            onFailure.transfer();
+            return channel;
+        }
+    }
+
+    /** The connection's id, which tells the device, port and GID that lead to the peer. */
+    public CmId id() {
+        return id;
+    }
+
+    @Override
+    public void send(byte[] message, Deadline deadline) {
+        MemorySegment.copy(MemorySegment.ofArray(message), 0, buffer.memory(), 0, message.length);
+        try (Arena arena = Arena.ofConfined()) {
+            SendList.of(
+                            arena,
+                            queuePair,
+                            List.of(SendRequest.of(Operation.SEND, buffer.span(0, message.length), Target.CONNECTED)))
+                    .post();
+        }
+        // A peer that answers, or closes after the last message, may beat its own acknowledgement.
+        if (await(() -> sent.poll() > 0, deadline)) {
+            sent.successfulId(0);
+        }
+    }
+
+    @Override
+    public byte[] receive(int minBytes, int maxBytes, Deadline deadline) {
+        await(this::takeArrival, deadline);
+        byte[] message = pending;
+        pending = null;
+        if (message == null) {
+            throw PeerLostException.closed();
+        }
+        if (message.length < minBytes || message.length > maxBytes) {
+            throw new RunException("the peer sent " + message.length + " bytes where " + minBytes
+                    + " were due; give both ends the same options");
+        }
+        return message;
+    }
+
+    private boolean takeArrival() {
+        if (pending == null && !broken && arrived.poll() > 0) {
+            try {
+                arrived.successfulId(0);
+                pending = buffer.memory()
+                        .asSlice(MAX_MESSAGE_BYTES, arrived.receivedBytes(0))
+                        .toArray(ValueLayout.JAVA_BYTE);
+                receive.post();
+            } catch (RunException e) {
+                broken = true;
+            }
+        }
+        return pending != null;
+    }
+
+    /** Returns false if the peer goes away first. */
+    private boolean await(BooleanSupplier condition, Deadline deadline) {
+        while (!condition.getAsBoolean()) {
+            if (isGone()) {
+                return condition.getAsBoolean();
+            }
+            if (!Descriptors.awaitReadable(deadline, events.descriptor(), id.descriptor())) {
+                throw PeerLostException.silent(deadline);
+            }
+            if (Descriptors.awaitReadable(Deadline.after(Duration.ZERO), events.descriptor())) {
+                waiter.await();
+            }
+        }
+        return true;
+    }
+
+    private boolean isGone() {
+        return broken || id.awaitDisconnect(Deadline.after(Duration.ZERO));
+    }
+
+    @Override
+    public PeerState peerState() {
+        boolean waiting = takeArrival();
+        if (isGone()) {
+            return PeerState.GONE;
+        }
+        return waiting ? PeerState.WAITING : PeerState.SILENT;
+    }
+
+    /** Nobody waits for this connection to end: perftest does not watch it. */
+    @Override
+    public void finish(Deadline deadline) {
+        id.disconnect();
+    }
+
+    @Override
+    public void close() {
+        owned.close();
+    }
+}

@@ -1,0 +1,113 @@
+package rdmabench.endpoint;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import rdmabench.os.CloseStack;
+import rdmabench.os.Resource;
+import rdmabench.os.RunException;
+import rdmabench.spec.Gid;
+import rdmabench.spec.LinkLayer;
+import rdmabench.spec.Metric;
+import rdmabench.spec.PortSpec;
+import rdmabench.spec.QueueSpec;
+import rdmabench.spec.TestSpec;
+import rdmabench.spec.Workload;
+import rdmabench.verbs.CmId;
+import rdmabench.verbs.Device;
+import rdmabench.verbs.DeviceAttributes;
+import rdmabench.verbs.GidEntry;
+import rdmabench.verbs.PortAttributes;
+
+/** An open device and the port, or two, that a test uses. */
+public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort> ports) implements Resource {
+    public static Adapter open(PortSpec spec) {
+        String name = spec.device()
+                .orElseGet(
+                        () -> Device.names().stream()
+                                .findFirst()
+                                .orElseThrow(
+                                        () -> new RunException(
+                                                "Did not detect devices: load the adapter's driver and ib_uverbs, install its provider (on Debian, ibverbs-providers), and in a container pass in /dev/infiniband")));
+        try (CloseStack owned = new CloseStack()) {
+            Adapter adapter =
+                    on(owned.push(Device.open(name)), spec.dualPort() ? List.of(1, 2) : List.of(spec.port()), spec);
+            owned.transfer();
+            return adapter;
+        }
+    }
+
+    /** The device, port and GID that RDMA CM chose for an id. */
+    public static Adapter of(CmId id) {
+        Device device = id.device();
+        Gid chosen = id.localGid();
+        OptionalInt index = OptionalInt.empty();
+        if (device.port(id.port()).linkLayer() == LinkLayer.ETHERNET) {
+            List<GidEntry> matching = device.gids(id.port()).stream()
+                    .filter(entry -> entry.gid().equals(chosen))
+                    .toList();
+            index = LocalPort.best(matching, false).stream()
+                    .mapToInt(GidEntry::index)
+                    .findFirst();
+        }
+        return on(
+                device,
+                List.of(id.port()),
+                new PortSpec(Optional.empty(), id.port(), index, false, Optional.empty(), false));
+    }
+
+    private static Adapter on(Device device, List<Integer> numbers, PortSpec spec) {
+        DeviceAttributes attributes = device.attributes();
+        List<LocalPort> ports = new ArrayList<>();
+        for (int number : numbers) {
+            if (number > attributes.ports()) {
+                throw new RunException(device.name() + " has no port " + number + "; it has " + attributes.ports());
+            }
+            ports.add(LocalPort.select(device, number, spec));
+        }
+        return new Adapter(device, attributes, List.copyOf(ports));
+    }
+
+    public LocalPort firstPort() {
+        return ports.getFirst();
+    }
+
+    /** The largest path MTU that every port can carry. */
+    public int activeMtuBytes() {
+        return Math.min(
+                firstPort().attributes().activeMtuBytes(),
+                ports.getLast().attributes().activeMtuBytes());
+    }
+
+    /** Nothing on the wire announces credits: both ends use them because the device is iWARP. */
+    public boolean usesCreditsFor(Workload workload) {
+        return workload.operation().isSend() && workload.metric() == Metric.BANDWIDTH && device.isIwarp();
+    }
+
+    /** Refuses a test that the device cannot run, before anything is allocated for it. */
+    void requireSupportFor(TestSpec spec) {
+        Workload workload = spec.workload();
+        QueueSpec queues = spec.queues();
+        PortAttributes port = firstPort().attributes();
+        if (workload.operation().isAtomic() && !attributes.supportsAtomics()) {
+            throw new RunException(device.name() + " does not support atomic operations");
+        }
+        requireAtMost("--size", workload.sizeBytes(), port.maxMessageBytes());
+        requireAtMost("--qp", queues.qps(), attributes.maxQps());
+        requireAtMost("--tx-depth", queues.txDepth(), attributes.maxQueueDepth());
+        requireAtMost("--vector", queues.eventVector().orElse(0), Math.max(0, device.completionVectors() - 1));
+        requireAtMost("--pkey_index", spec.path().pkeyIndex(), Math.max(0, port.pkeyTableLength() - 1));
+    }
+
+    void requireAtMost(String what, long value, long limit) {
+        if (value > limit) {
+            throw new RunException(what + " is " + value + ", and " + device.name() + " allows at most " + limit);
+        }
+    }
+
+    @Override
+    public void close() {
+        device.close();
+    }
+}

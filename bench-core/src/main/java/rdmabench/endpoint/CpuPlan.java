@@ -1,0 +1,82 @@
+package rdmabench.endpoint;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalInt;
+import rdmabench.os.Affinity;
+import rdmabench.os.NativeCallException;
+import rdmabench.os.RunException;
+import rdmabench.os.Topology;
+import rdmabench.spec.Placement;
+
+/** The processors of an endpoint's threads. */
+final class CpuPlan {
+    private final BitSet allowed;
+    private final List<Integer> threadCpus;
+
+    private CpuPlan(BitSet allowed, List<Integer> threadCpus) {
+        this.allowed = allowed;
+        this.threadCpus = threadCpus;
+    }
+
+    /** Keeps inside the inherited affinity, unless the user named the processors. */
+    static CpuPlan choose(Placement placement, String device, Topology topology, BitSet inherited, int currentCpu) {
+        BitSet allowed = (BitSet) inherited.clone();
+        if (!placement.cpus().isEmpty()) {
+            allowed.clear();
+            placement.cpus().forEach(allowed::set);
+        } else if (placement.numaNode().isPresent()) {
+            allowed.and(topology.cpusOfNode(placement.numaNode().getAsInt()));
+            if (allowed.isEmpty()) {
+                throw new RunException(
+                        "--numa_node: node " + placement.numaNode().getAsInt()
+                                + " does not exist, or has no processor that this process may use");
+            }
+        } else if (placement.followAdapter()) {
+            OptionalInt node = topology.nodeOfDevice(device);
+            BitSet near = node.isPresent() ? topology.cpusOfNode(node.getAsInt()) : new BitSet();
+            near.and(inherited);
+            allowed = near.cardinality() >= placement.threads() ? near : allowed;
+        }
+        if (allowed.cardinality() < placement.threads()) {
+            throw new RunException("--threads is " + placement.threads()
+                    + ", and this process may use only the processors " + allowed);
+        }
+        return new CpuPlan(allowed, placement.threads() == 1 ? List.of() : spread(allowed, topology, currentCpu));
+    }
+
+    /** Whole cores come first. Starting from where the scheduler put us keeps several processes apart. */
+    private static List<Integer> spread(BitSet allowed, Topology topology, int currentCpu) {
+        List<Integer> order = new ArrayList<>(allowed.stream().boxed().toList());
+        Collections.rotate(order, -Math.max(0, order.indexOf(currentCpu)));
+        List<Integer> cores = new ArrayList<>();
+        List<Integer> siblings = new ArrayList<>();
+        BitSet taken = new BitSet();
+        for (int cpu : order) {
+            (taken.get(cpu) ? siblings : cores).add(cpu);
+            taken.or(topology.siblings(cpu));
+        }
+        cores.addAll(siblings);
+        return cores;
+    }
+
+    /** A lone thread may use every allowed processor, so that two ends on one host never end up pinned to the same one. */
+    BitSet cpusOfThread(int thread) {
+        if (threadCpus.isEmpty()) {
+            return allowed;
+        }
+        BitSet cpu = new BitSet();
+        cpu.set(threadCpus.get(thread));
+        return cpu;
+    }
+
+    void pinCallingThread(int thread) {
+        try {
+            Affinity.set(cpusOfThread(thread));
+        } catch (NativeCallException e) {
+            throw e.because("this process may use none of the processors " + cpusOfThread(thread));
+        }
+    }
+}

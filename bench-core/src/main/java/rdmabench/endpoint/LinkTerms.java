@@ -1,0 +1,22 @@
+package rdmabench.endpoint;
+
+import rdmabench.os.Pages;
+
+/**
+ * What the two ends have settled between them.
+ *
+ * @param pageBytes the larger page size; small messages rotate through one page
+ * @param usesGid whether packets carry a routing header
+ * @param peerReadLimit the most reads in flight that the peer's device allows
+ */
+public record LinkTerms(int mtuBytes, int pageBytes, int cacheLineBytes, boolean usesGid, int peerReadLimit) {
+    /** For a peer that is just like this end. */
+    public static LinkTerms of(Adapter adapter) {
+        return new LinkTerms(
+                adapter.activeMtuBytes(),
+                Pages.PAGE_BYTES,
+                Pages.CACHE_LINE_BYTES,
+                adapter.firstPort().needsGid(),
+                Integer.MAX_VALUE);
+    }
+}

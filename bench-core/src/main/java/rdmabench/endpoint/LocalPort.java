@@ -1,0 +1,63 @@
+package rdmabench.endpoint;
+
+import java.util.List;
+import java.util.Optional;
+import rdmabench.os.RunException;
+import rdmabench.spec.LinkLayer;
+import rdmabench.spec.PortSpec;
+import rdmabench.verbs.Device;
+import rdmabench.verbs.GidEntry;
+import rdmabench.verbs.PortAttributes;
+
+/**
+ * An active port.
+ *
+ * @param gid the entry to send from whenever a routing header is used
+ * @param needsGid whether this end cannot do without that header, or was told to use it
+ */
+public record LocalPort(int number, PortAttributes attributes, LinkLayer linkLayer, GidEntry gid, boolean needsGid) {
+    static LocalPort select(Device device, int number, PortSpec spec) {
+        String name = "port " + number + " of " + device.name();
+        PortAttributes attributes = device.port(number);
+        if (attributes.state() != PortAttributes.State.ACTIVE) {
+            throw new RunException(name + " is " + attributes.state() + ", not ACTIVE: "
+                    + (attributes.state() == PortAttributes.State.DOWN
+                            ? "check the cable and the switch port, or choose another with -d and -i"
+                            : "the link is up, but no subnet manager has configured it; start opensm"));
+        }
+        LinkLayer linkLayer = spec.forcedLinkLayer().orElse(attributes.linkLayer());
+        boolean needsGid = linkLayer == LinkLayer.ETHERNET
+                || attributes.requiresGrh()
+                || spec.gidIndex().isPresent();
+        GidEntry gid;
+        if (spec.gidIndex().isPresent() || linkLayer == LinkLayer.INFINIBAND) {
+            int index = spec.gidIndex().orElse(0);
+            gid = (index < attributes.gidTableLength() ? device.gid(number, index) : Optional.<GidEntry>empty())
+                    .orElseThrow(() -> new RunException("GID index " + index + " of " + name
+                            + " is empty; these are in use: "
+                            + device.gids(number).stream().map(GidEntry::index).toList()));
+        } else {
+            gid = best(device.gids(number), spec.preferIpv6())
+                    .orElseThrow(
+                            () -> new RunException(name + " has no GID; give its network interface an IP address"));
+        }
+        return new LocalPort(number, attributes, linkLayer, gid, needsGid);
+    }
+
+    /** perftest's order: the wanted address family, then an address that can be routed, then RoCE v2, then the first. */
+    static Optional<GidEntry> best(List<GidEntry> entries, boolean preferIpv6) {
+        GidEntry best = null;
+        for (GidEntry entry : entries) {
+            if (best == null || merit(entry, preferIpv6) > merit(best, preferIpv6)) {
+                best = entry;
+            }
+        }
+        return Optional.ofNullable(best);
+    }
+
+    private static int merit(GidEntry entry, boolean preferIpv6) {
+        return (entry.gid().isIpv4() != preferIpv6 ? 4 : 0)
+                + (entry.gid().isLinkLocal() ? 0 : 2)
+                + (entry.type() == GidEntry.Type.ROCE_V2 ? 1 : 0);
+    }
+}

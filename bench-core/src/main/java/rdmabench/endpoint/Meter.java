@@ -1,0 +1,121 @@
+package rdmabench.endpoint;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import rdmabench.loop.Tally;
+import rdmabench.result.Throughput;
+
+/** Reads one direction's progress, summed over a run's threads. */
+final class Meter {
+    private static final int SECOND_PORT = 2;
+    /** A reading that took longer was interrupted, and its count may not belong to its time. */
+    private static final long LONGEST_READING_NANOS = 200_000;
+
+    private static final int READING_ATTEMPTS = 5;
+
+    /** The messages completed by a moment. */
+    record Reading(long nanos, long messages, long secondPortMessages) {}
+
+    private final List<Worker> workers;
+    private final Direction direction;
+    private final boolean dualPort;
+    private final Tally[] tallies;
+
+    Meter(List<Worker> workers, Direction direction, boolean dualPort) {
+        this.workers = workers;
+        this.direction = direction;
+        this.dualPort = dualPort;
+        List<Tally> found = new ArrayList<>();
+        for (Worker worker : workers) {
+            Tally tally = worker.tally(direction);
+            if (tally != null) {
+                found.add(tally);
+            }
+        }
+        this.tallies = found.toArray(new Tally[0]);
+    }
+
+    boolean hasTraffic() {
+        return tallies.length > 0;
+    }
+
+    boolean hasStarted() {
+        for (Tally tally : tallies) {
+            if (tally.hasStarted()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean hasFinished() {
+        for (Tally tally : tallies) {
+            if (!tally.hasFinished()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    long messages() {
+        long messages = 0;
+        for (Tally tally : tallies) {
+            messages += tally.messages();
+        }
+        return messages;
+    }
+
+    /** When the first thread started. */
+    Reading atStart() {
+        long nanos = System.nanoTime();
+        long messages = 0;
+        for (Tally tally : tallies) {
+            if (tally.hasStarted()) {
+                nanos = tally.startNanos() - nanos < 0 ? tally.startNanos() : nanos;
+                messages += tally.messagesBeforeStart();
+            }
+        }
+        return new Reading(nanos, messages, 0);
+    }
+
+    /** When the last thread finished. */
+    Reading atEnd() {
+        long nanos = tallies[0].endNanos();
+        for (Tally tally : tallies) {
+            nanos = tally.endNanos() - nanos > 0 ? tally.endNanos() : nanos;
+        }
+        return new Reading(nanos, messages(), secondPortMessages());
+    }
+
+    Reading now() {
+        for (int attempt = 1; ; attempt++) {
+            long before = System.nanoTime();
+            long messages = messages();
+            long secondPort = secondPortMessages();
+            if (System.nanoTime() - before < LONGEST_READING_NANOS || attempt == READING_ATTEMPTS) {
+                return new Reading(before, messages, secondPort);
+            }
+        }
+    }
+
+    private long secondPortMessages() {
+        long messages = 0;
+        for (int i = 0; dualPort && hasTraffic() && i < workers.size(); i++) {
+            messages += workers.get(i).messagesOnPort(direction, SECOND_PORT);
+        }
+        return messages;
+    }
+
+    Optional<Throughput> between(Reading from, Reading to, int sizeBytes, double peakMessagesPerSecond) {
+        long messages = to.messages() - from.messages();
+        return hasTraffic()
+                ? Optional.of(new Throughput(
+                        sizeBytes,
+                        messages,
+                        to.nanos() - from.nanos(),
+                        peakMessagesPerSecond,
+                        Math.min(messages, to.secondPortMessages() - from.secondPortMessages())))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,26 @@
+package rdmabench.endpoint;
+
+import java.time.Duration;
+import rdmabench.control.PeerState;
+import rdmabench.result.BandwidthResult;
+
+/** What a run needs from whoever arranged it. All but {@link #ready} are called on a watching thread, while the loops run. */
+public interface Oversight {
+    /** Called when the receives are posted and the code is warm. The loops start the moment that it returns. */
+    void ready();
+
+    PeerState peerState();
+
+    /** Ends an endless run normally, and makes any other fail. */
+    default boolean stopRequested() {
+        return false;
+    }
+
+    /** The longest that the peer's own pacing may keep it silent. */
+    default Duration peerPause() {
+        return Duration.ZERO;
+    }
+
+    /** Takes each interval of an endless run. */
+    default void interval(BandwidthResult result) {}
+}

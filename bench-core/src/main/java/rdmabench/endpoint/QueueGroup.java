@@ -1,0 +1,96 @@
+package rdmabench.endpoint;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import rdmabench.os.CloseStack;
+import rdmabench.spec.QueueSpec;
+import rdmabench.spec.TestSpec;
+import rdmabench.spec.Transport;
+import rdmabench.spec.Workload;
+import rdmabench.verbs.CompletionChannel;
+import rdmabench.verbs.CompletionQueue;
+import rdmabench.verbs.Device;
+import rdmabench.verbs.ProtectionDomain;
+import rdmabench.verbs.QueuePairConfig;
+import rdmabench.verbs.SharedReceiveQueue;
+import rdmabench.verbs.XrcDomain;
+
+/** The queues that one thread drives. No two groups share anything that a loop touches. */
+final class QueueGroup {
+    /** Room in a send queue for credit writes, of which about three are ever under way. */
+    private static final int CREDIT_SLOTS = 8;
+
+    final List<Lane> lanes = new ArrayList<>();
+    final ProtectionDomain domain;
+    final CompletionQueue sendCompletions;
+    final CompletionQueue receiveCompletions;
+    final @Nullable CompletionChannel events;
+    final @Nullable SharedReceiveQueue shared;
+
+    private final TestSpec spec;
+    private final int sendDepth;
+    private final @Nullable XrcDomain xrc;
+
+    QueueGroup(Endpoint.Basis basis, int laneCount, CloseStack owned) {
+        spec = basis.spec();
+        Workload workload = spec.workload();
+        QueueSpec queues = spec.queues();
+        Device device = basis.adapter().device();
+        boolean twoRequestsAMessage =
+                workload.verified() && workload.operation().isWrite();
+        sendDepth = queues.txDepth() * (twoRequestsAMessage ? 2 : 1) + (basis.usesCredits() ? CREDIT_SLOTS : 0);
+        ProtectionDomain lockFree =
+                queues.lockFree() ? owned.push(basis.domain().allocateLockFreeDomain()) : null;
+        domain = lockFree == null ? basis.domain() : lockFree;
+        events = queues.eventVector().isPresent()
+                ? owned.push(device.createCompletionChannel(queues.eventVector().getAsInt()))
+                : null;
+
+        int sendEntries = entries(
+                basis,
+                "--tx-depth",
+                (long) (queues.txDepth() + (basis.usesCredits() ? CREDIT_SLOTS : 0)) * laneCount,
+                workload.sends(basis.role()));
+        sendCompletions = owned.push(CompletionQueue.create(device, sendEntries, events, lockFree));
+        int receiveEntries = entries(
+                basis,
+                "--rx-depth",
+                queues.sharedReceiveQueue() ? queues.rxDepth() : (long) queues.rxDepth() * laneCount,
+                workload.receives(basis.role()));
+        receiveCompletions = workload.usesReceives()
+                ? owned.push(CompletionQueue.create(device, receiveEntries, events, lockFree))
+                : sendCompletions;
+
+        if (workload.transport() == Transport.XRC) {
+            xrc = owned.push(device.openXrcDomain());
+            shared = owned.push(SharedReceiveQueue.createXrc(domain, queues.rxDepth(), xrc, receiveCompletions));
+        } else {
+            xrc = null;
+            shared = queues.sharedReceiveQueue() && workload.receives(basis.role())
+                    ? owned.push(domain.createSharedReceiveQueue(queues.rxDepth()))
+                    : null;
+        }
+    }
+
+    /** A queue that this end never fills may be smaller than its queue pairs could need. */
+    private static int entries(Endpoint.Basis basis, String option, long wanted, boolean used) {
+        int limit = basis.adapter().attributes().maxCompletions();
+        if (used) {
+            basis.adapter().requireAtMost(option + " times --qp", wanted, limit);
+        }
+        return (int) Math.min(wanted, limit);
+    }
+
+    QueuePairConfig config(boolean xrcTarget) {
+        return new QueuePairConfig(
+                spec.workload().transport(),
+                sendCompletions,
+                receiveCompletions,
+                sendDepth,
+                spec.queues().rxDepth(),
+                0,
+                shared,
+                xrcTarget ? xrc : null);
+    }
+}

@@ -1,0 +1,208 @@
+package rdmabench.endpoint;
+
+import static java.util.Objects.requireNonNull;
+import static rdmabench.spec.InvalidSpecException.requireRange;
+
+import java.lang.foreign.Arena;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import rdmabench.loop.Marks;
+import rdmabench.loop.Stop;
+import rdmabench.loop.WarmUp;
+import rdmabench.os.CloseStack;
+import rdmabench.os.RunException;
+import rdmabench.result.BandwidthResult;
+import rdmabench.result.LatencyResult;
+import rdmabench.result.PeakRate;
+import rdmabench.result.Throughput;
+import rdmabench.spec.RunLength;
+import rdmabench.spec.TestSpec;
+import rdmabench.spec.Transport;
+import rdmabench.verbs.FailedCompletionException;
+
+/** One measurement of one message size, on as many threads as the endpoint has queue groups. */
+final class Run implements Watchdog.Verdict {
+    /** A link slower than this may be taken for dead while a batch of unsignalled messages crosses it. */
+    private static final long SLOWEST_BYTES_PER_MILLI = 1000;
+
+    private final Endpoint endpoint;
+    private final TestSpec spec;
+    private final int sizeBytes;
+    private final RunLength length;
+    private final Oversight oversight;
+    private final Stop stop = new Stop();
+    private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+    private final List<Worker> workers = new ArrayList<>();
+    private final StartLine startLine;
+    private volatile @Nullable Timekeeper timekeeper;
+
+    Run(Endpoint endpoint, int sizeBytes, RunLength length, Oversight oversight) {
+        this.endpoint = endpoint;
+        this.spec = endpoint.basis.spec();
+        this.sizeBytes = sizeBytes;
+        this.length = length;
+        this.oversight = oversight;
+        this.startLine = new StartLine(endpoint.groups.size(), stop);
+    }
+
+    Run execute() {
+        requireRange("--size", sizeBytes, 1, spec.workload().sizeBytes());
+
+        // The helpers end first, while the watchdog can still stop them.
+        try (CloseStack watch = new CloseStack();
+                Arena arena = Arena.ofConfined();
+                CloseStack helpers = new CloseStack()) {
+            lead(arena, watch, helpers);
+        }
+        RuntimeException cause = failure.get();
+        if (cause != null) {
+            throw cause;
+        }
+        return this;
+    }
+
+    private void lead(Arena arena, CloseStack watch, CloseStack helpers) {
+        try {
+            WarmUp.run(spec, endpoint.basis.role(), endpoint.credits != null);
+            Worker own = new Worker(endpoint, endpoint.groups.getFirst(), sizeBytes, length, stop, arena);
+            workers.add(own);
+            for (int index = 1; index < endpoint.groups.size(); index++) {
+                workers.add(startHelper(index, helpers));
+            }
+            Watchdog watchdog = watch.push(newWatchdog());
+            watchdog.start();
+            oversight.ready();
+            watchdog.arm();
+            startLine.open();
+            if (startLine.cross()) {
+                own.loop.run();
+            }
+        } catch (RuntimeException e) {
+            fail(e);
+            startLine.open();
+        }
+    }
+
+    /** Returns once the helper has built its loop. */
+    private Worker startHelper(int index, CloseStack helpers) {
+        CompletableFuture<Worker> built = new CompletableFuture<>();
+        Thread thread = Thread.ofPlatform()
+                .name("rdmabench-loop-" + index)
+                .daemon()
+                .start(() -> {
+                    try (Arena arena = Arena.ofConfined()) {
+                        endpoint.cpus.pinCallingThread(index);
+                        Worker worker =
+                                new Worker(endpoint, endpoint.groups.get(index), sizeBytes, length, stop, arena);
+                        built.complete(worker);
+                        if (startLine.cross()) {
+                            worker.loop.run();
+                        }
+                    } catch (RuntimeException e) {
+                        fail(e);
+                    } finally {
+                        built.cancel(false);
+                    }
+                });
+        helpers.defer(() -> Threads.join(thread));
+        return built.join();
+    }
+
+    private Watchdog newWatchdog() {
+        Meter sent = meter(Direction.SENT);
+        Meter received = meter(Direction.RECEIVED);
+        Timekeeper keeper = new Timekeeper(length, sizeBytes, sent, received, oversight);
+        timekeeper = keeper;
+        long silentMessages = (long) spec.queues().qps() * spec.queues().cqModeration();
+        Duration patience = spec.timeout()
+                .plusMillis(silentMessages * sizeBytes / SLOWEST_BYTES_PER_MILLI)
+                .plus(spec.pacing().longestSilence(sizeBytes, silentMessages))
+                .plus(oversight.peerPause());
+        return new Watchdog(sent, received, keeper, oversight, patience, this);
+    }
+
+    private Meter meter(Direction direction) {
+        return new Meter(workers, direction, endpoint.basis.adapter().ports().size() > 1);
+    }
+
+    @Override
+    public void stop() {
+        if (!(length instanceof RunLength.Endless) && !isWindowClosed()) {
+            failure.compareAndSet(null, new RunException("stopped before the end of the test"));
+        }
+        stop.request();
+    }
+
+    /** perftest stops dead when its time is up, so a request that fails after the window says nothing about the link. */
+    @Override
+    public void fail(RuntimeException cause) {
+        if (!(cause instanceof FailedCompletionException && isWindowClosed())) {
+            failure.compareAndSet(null, cause);
+        }
+        stop.request();
+    }
+
+    private boolean isWindowClosed() {
+        Timekeeper keeper = timekeeper;
+        return keeper != null && keeper.window().isPresent();
+    }
+
+    @Override
+    public RunException missingMessages(String observation) {
+        Meter received = meter(Direction.RECEIVED);
+        Meter counted = received.hasTraffic() ? received : meter(Direction.SENT);
+        String progress = counted.messages()
+                + (length instanceof RunLength.Counted
+                        ? " of " + length.messagesPerQp() * spec.queues().qps()
+                        : "")
+                + (received.hasTraffic() ? " messages arrived" : " messages completed");
+        Transport transport = spec.workload().transport();
+        String cause = transport.isReliable()
+                ? "the link is cut or drops RDMA packets, the peer is frozen, or it was given other options"
+                : "the rest were lost, and " + transport + " does not send a message again";
+        return new RunException(observation + ", and only " + progress + ": " + cause);
+    }
+
+    BandwidthResult bandwidth() {
+        Meter sent = meter(Direction.SENT);
+        Meter received = meter(Direction.RECEIVED);
+        long verified = 0;
+        if (spec.workload().verified()) {
+            verified = spec.workload().operation().fetches() ? sent.messages() : received.messages();
+        }
+        if (length instanceof RunLength.Counted) {
+            return new BandwidthResult(whole(sent, peak()), whole(received, 0), verified);
+        }
+        BandwidthResult window =
+                requireNonNull(timekeeper).window().orElse(new BandwidthResult(Optional.empty(), Optional.empty(), 0));
+        if (window.sent().map(Throughput::messages).orElse(1L) == 0
+                || window.received().map(Throughput::messages).orElse(1L) == 0) {
+            throw missingMessages("nothing completed in the measured window");
+        }
+        return new BandwidthResult(window.sent(), window.received(), verified);
+    }
+
+    private Optional<Throughput> whole(Meter meter, double peak) {
+        return meter.hasTraffic() ? meter.between(meter.atStart(), meter.atEnd(), sizeBytes, peak) : Optional.empty();
+    }
+
+    private double peak() {
+        List<Marks> marks = new ArrayList<>();
+        for (Worker worker : workers) {
+            if (worker.marks != null) {
+                marks.add(worker.marks);
+            }
+        }
+        return PeakRate.messagesPerSecond(marks);
+    }
+
+    LatencyResult latency() {
+        return new LatencyResult(
+                sizeBytes, workers.getFirst().roundTrips, spec.workload().isPingPong());
+    }
+}

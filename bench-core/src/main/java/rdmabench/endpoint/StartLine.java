@@ -1,0 +1,31 @@
+package rdmabench.endpoint;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import rdmabench.loop.Stop;
+
+/** Lets a run's threads start together. They sleep until it opens, and then spin until the last one is awake. */
+final class StartLine {
+    private final CompletableFuture<Void> opened = new CompletableFuture<>();
+    private final AtomicInteger absent;
+    private final Stop stop;
+
+    StartLine(int threads, Stop stop) {
+        this.absent = new AtomicInteger(threads);
+        this.stop = stop;
+    }
+
+    void open() {
+        opened.complete(null);
+    }
+
+    /** Returns false if the run was stopped before it began. */
+    boolean cross() {
+        opened.join();
+        absent.decrementAndGet();
+        while (absent.get() > 0 && !stop.isRequested()) {
+            Thread.onSpinWait();
+        }
+        return !stop.isRequested();
+    }
+}

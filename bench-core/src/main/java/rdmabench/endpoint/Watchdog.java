@@ -1,0 +1,116 @@
+package rdmabench.endpoint;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import rdmabench.control.PeerLostException;
+import rdmabench.control.PeerState;
+import rdmabench.os.Deadline;
+import rdmabench.os.Resource;
+import rdmabench.os.RunException;
+
+/** A thread that keeps a run's time, and stops it when the peer goes away or nothing moves. It sleeps through a short run. */
+final class Watchdog implements Resource {
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    /** The last messages and acknowledgements may still be on their way when the peer has finished. */
+    private static final int GRACE_TICKS = 10;
+
+    private final Meter sent;
+    private final Meter received;
+    private final Timekeeper timekeeper;
+    private final Oversight oversight;
+    private final Duration patience;
+    private final Verdict verdict;
+    private final Thread thread =
+            Thread.ofPlatform().name("rdmabench-watchdog").daemon().unstarted(this::watch);
+    private volatile boolean armed;
+    private volatile boolean closed;
+
+    private long lastMessages;
+    private long lastProgressNanos;
+    private int ticksSincePeerLeft;
+    private int idleTicksSincePeerFinished;
+
+    /** How the watchdog ends a run. */
+    interface Verdict {
+        void stop();
+
+        void fail(RuntimeException cause);
+
+        /** Why messages that are still missing will never come. */
+        RunException missingMessages(String observation);
+    }
+
+    /** {@code patience} is how long nothing may complete. */
+    Watchdog(
+            Meter sent,
+            Meter received,
+            Timekeeper timekeeper,
+            Oversight oversight,
+            Duration patience,
+            Verdict verdict) {
+        this.sent = sent;
+        this.received = received;
+        this.timekeeper = timekeeper;
+        this.oversight = oversight;
+        this.patience = patience;
+        this.verdict = verdict;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** From now until the close, the control channel is this thread's. Arming wakes nothing, as the loops are about to start. */
+    void arm() {
+        lastProgressNanos = System.nanoTime();
+        armed = true;
+    }
+
+    private void watch() {
+        long sleepNanos = TICK_NANOS;
+        try {
+            while (!closed) {
+                LockSupport.parkNanos(sleepNanos);
+                if (armed && !closed) {
+                    sleepNanos = Math.min(TICK_NANOS, timekeeper.advance());
+                    if (timekeeper.isOver() || oversight.stopRequested()) {
+                        verdict.stop();
+                        return;
+                    }
+                    if (timekeeper.window().isEmpty()) {
+                        check();
+                    }
+                }
+            }
+        } catch (RuntimeException e) {
+            verdict.fail(e);
+        }
+    }
+
+    private void check() {
+        long messages = sent.messages() + received.messages();
+        PeerState peer = oversight.peerState();
+        if (messages != lastMessages) {
+            lastMessages = messages;
+            lastProgressNanos = System.nanoTime();
+            idleTicksSincePeerFinished = 0;
+        }
+        if (peer == PeerState.GONE && ++ticksSincePeerLeft > GRACE_TICKS) {
+            throw PeerLostException.closed();
+        }
+        if (peer == PeerState.WAITING && !received.hasFinished() && ++idleTicksSincePeerFinished > GRACE_TICKS) {
+            throw verdict.missingMessages("the peer has finished sending");
+        }
+        if (System.nanoTime() - lastProgressNanos > patience.toNanos()) {
+            throw verdict.missingMessages("nothing has completed for " + Deadline.describe(patience));
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        LockSupport.unpark(thread);
+        Threads.join(thread);
+    }
+}

@@ -1,0 +1,53 @@
+package rdmabench.loop;
+
+import org.jspecify.annotations.Nullable;
+import rdmabench.verbs.CompletionWaiter;
+
+/** Streams messages out, in, or both ways. */
+public final class BandwidthLoop implements Loop {
+    private final @Nullable Sender sender;
+    private final @Nullable Receiver receiver;
+    private final @Nullable CompletionWaiter waiter;
+    private final Stop stop;
+
+    /** With no waiter the loop spins. */
+    public BandwidthLoop(
+            @Nullable Sender sender, @Nullable Receiver receiver, @Nullable CompletionWaiter waiter, Stop stop) {
+        this.sender = sender;
+        this.receiver = receiver;
+        this.waiter = waiter;
+        this.stop = stop;
+    }
+
+    @Override
+    public void run() {
+        if (sender != null) {
+            sender.start(System.nanoTime());
+        }
+        do {
+            int found = sender == null ? 0 : send(sender);
+            if (receiver != null) {
+                found += receiver.collect();
+            }
+            if (found == 0 && waiter != null && (sender == null || sender.isDone() || sender.awaitsCompletion())) {
+                waiter.await();
+            }
+        } while (!isDone() && !stop.isRequested());
+    }
+
+    /** Empties the completion queue before the next round, because a round costs a look at every lane. */
+    private static int send(Sender sender) {
+        sender.fill();
+        int total = 0;
+        int found;
+        do {
+            found = sender.reap();
+            total += found;
+        } while (sender.filledBatch(found));
+        return total;
+    }
+
+    private boolean isDone() {
+        return (sender == null || sender.isDone()) && (receiver == null || receiver.isDone());
+    }
+}

@@ -1,0 +1,61 @@
+package rdmabench.loop;
+
+import org.jspecify.annotations.Nullable;
+import rdmabench.verbs.ReceiveList;
+
+/** The receiving half of one queue pair. Its requests carry its place among the receiver's lanes as their id. */
+public final class ReceiveLane {
+    private final ReceiveList requests;
+    private final Rotation addresses;
+    private final long quota;
+    private final int depth;
+    private final int listLength;
+    private @Nullable Verifier verifier;
+    private @Nullable CreditWriter credits;
+
+    private long posted;
+    private long received;
+
+    public ReceiveLane(ReceiveList requests, Rotation addresses, ReceiveRules rules) {
+        this.requests = requests;
+        this.addresses = addresses;
+        this.quota = rules.quota();
+        this.depth = rules.depth();
+        this.listLength = rules.listLength();
+    }
+
+    /** Checks each message before its buffer is offered again. */
+    public void verifyWith(Verifier checker) {
+        verifier = checker;
+    }
+
+    public void grantCredits(CreditWriter writer) {
+        credits = writer;
+    }
+
+    void consume() {
+        received++;
+        if (verifier != null) {
+            verifier.check(1);
+        }
+        replenish();
+        if (credits != null) {
+            credits.onReceive(received);
+        }
+    }
+
+    /** Posts no more than the run needs, so that none is left over for the next size. */
+    void replenish() {
+        long lastStart = Math.min(quota, received + depth) - listLength;
+        while (posted <= lastStart) {
+            requests.aim(addresses.next());
+            requests.post();
+            posted += listLength;
+        }
+    }
+
+    /** Another thread sees a value no older than the last one that it read from the receiver's tally. */
+    public long received() {
+        return received;
+    }
+}

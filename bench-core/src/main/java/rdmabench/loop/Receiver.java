@@ -1,0 +1,95 @@
+package rdmabench.loop;
+
+import java.util.List;
+import rdmabench.os.RunException;
+import rdmabench.verbs.Completions;
+
+/** Takes messages off its lanes and posts a new receive for each. */
+public final class Receiver {
+    private final ReceiveLane[] lanes;
+    private final Completions completions;
+    private final long total;
+    private final int expectedBytes;
+    private final boolean expectsImmediate;
+    private final long largestBacklog;
+    private final Tally tally = new Tally();
+
+    private long received;
+    private long lastEmptyNanos;
+    private boolean windowIsFixed;
+
+    public Receiver(List<ReceiveLane> lanes, Completions completions, ReceiveRules rules) {
+        this.lanes = lanes.toArray(new ReceiveLane[0]);
+        this.completions = completions;
+        this.total = Totals.of(rules.quota(), lanes.size());
+        this.expectedBytes = rules.expectedBytes();
+        this.expectsImmediate = rules.expectsImmediate();
+        this.largestBacklog = Math.min(total / 2, 2L * rules.depth() * lanes.size());
+    }
+
+    public Tally tally() {
+        return tally;
+    }
+
+    /** Posts the first receives. The peer must not send before this returns. */
+    public void prime() {
+        for (ReceiveLane lane : lanes) {
+            lane.replenish();
+        }
+        lastEmptyNanos = System.nanoTime();
+    }
+
+    /** Polls once, and returns how many messages it found. */
+    int collect() {
+        long before = windowIsFixed ? 0 : System.nanoTime();
+        int found = completions.poll();
+        for (int i = 0; i < found; i++) {
+            int lane = (int) completions.successfulId(i);
+            if ((expectedBytes != ReceiveRules.ANY_LENGTH && completions.receivedBytes(i) != expectedBytes)
+                    || (expectsImmediate && !completions.hasImmediate(i))) {
+                throw unexpected(i);
+            }
+            lanes[lane].consume();
+        }
+        if (!windowIsFixed) {
+            openWindow(before, found);
+        }
+        if (found != 0) {
+            received += found;
+            tally.count(received);
+            if (received >= total) {
+                tally.finish(System.nanoTime());
+            }
+        }
+        return found;
+    }
+
+    /**
+     * Messages that were already waiting would count with none of their time, and make the rate too high. So the
+     * window opens at the poll that clears them. If most of the run was waiting, it opens when the queue was last empty.
+     */
+    private void openWindow(long pollNanos, int found) {
+        long seen = received + found;
+        if (seen == 0) {
+            lastEmptyNanos = pollNanos;
+        } else if (found < completions.batch() && seen <= largestBacklog) {
+            tally.start(pollNanos, seen);
+            windowIsFixed = true;
+        } else {
+            tally.start(lastEmptyNanos, 0);
+            windowIsFixed = seen > largestBacklog;
+        }
+    }
+
+    boolean isDone() {
+        return received >= total;
+    }
+
+    private RunException unexpected(int entry) {
+        if (expectsImmediate && !completions.hasImmediate(entry)) {
+            return new RunException("a message came without immediate data; give both ends the same options");
+        }
+        return new RunException("a receive completed with " + completions.receivedBytes(entry) + " bytes instead of "
+                + expectedBytes + "; give both ends the same --size");
+    }
+}

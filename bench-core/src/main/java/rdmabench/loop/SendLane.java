@@ -1,0 +1,108 @@
+package rdmabench.loop;
+
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+import rdmabench.os.RawMemory;
+import rdmabench.verbs.SendList;
+
+/** The sending half of one queue pair. */
+public final class SendLane {
+    private final int index;
+    private final SendList requests;
+    private final Rotation local;
+    private final Rotation remote;
+    private final long quota;
+    private final int depth;
+    private final int listLength;
+    private final int moderation;
+    private @Nullable Verifier verifier;
+    private long creditAddress;
+    private int creditWindow;
+
+    private long posted;
+    private long completed;
+    private int unsignalled;
+    /** What the list's completion would cover as it is laid out now; 0 while it is unsignalled. */
+    private int laidOutToCover = -1;
+
+    /** {@code index} is the lane's place among its sender's lanes. */
+    public SendLane(int index, SendList requests, Rotation local, Rotation remote, SendRules rules) {
+        this.index = index;
+        this.requests = requests;
+        this.local = local;
+        this.remote = remote;
+        this.quota = rules.quota();
+        this.depth = rules.depth();
+        this.listLength = rules.listLength();
+        this.moderation = rules.moderation();
+    }
+
+    /** A request's id names its lane and the number of messages that its completion stands for. */
+    public static long id(int lane, int coveredMessages) {
+        return (long) coveredMessages << Integer.SIZE | lane;
+    }
+
+    /** Checks each message once it has completed. For reads. */
+    public void verifyWith(Verifier checker) {
+        verifier = checker;
+    }
+
+    /** Stays fewer than {@code window} messages ahead of the count that the receiver writes to {@code address}. */
+    public void obeyCredits(long address, int window) {
+        creditAddress = address;
+        creditWindow = window;
+    }
+
+    /** Posts what there is room for, up to {@code budget} messages, and returns how many. */
+    long postUpTo(long budget) {
+        long room = Math.min(budget, Math.min(quota, completed + depth) - posted);
+        if (creditWindow != 0) {
+            VarHandle.acquireFence();
+            room = Math.min(room, creditWindow - 1L - ((int) posted - RawMemory.getInt(creditAddress)));
+        }
+        return room < listLength ? 0 : post(room);
+    }
+
+    private long post(long room) {
+        long before = posted;
+        long lastStart = before + room - listLength;
+        long count = before;
+        while (count <= lastStart) {
+            count += listLength;
+            unsignalled += listLength;
+            int covered = 0;
+            if (unsignalled >= moderation || count == quota) {
+                covered = Math.min(unsignalled, moderation);
+                unsignalled = 0;
+            }
+            if (covered != laidOutToCover) {
+                laidOutToCover = covered;
+                requests.signal(covered != 0, id(index, covered));
+            }
+            requests.aim(local.next(), remote.next());
+            requests.post();
+        }
+        posted = count;
+        return count - before;
+    }
+
+    void complete(int messages) {
+        completed += messages;
+        if (verifier != null) {
+            verifier.check(messages);
+        }
+    }
+
+    boolean awaitsCompletion() {
+        return completed < posted - unsignalled;
+    }
+
+    long quota() {
+        return quota;
+    }
+
+    /** Another thread sees a value no older than the last one that it read from the sender's tally. */
+    public long completed() {
+        return completed;
+    }
+}

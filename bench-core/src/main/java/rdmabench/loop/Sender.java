@@ -1,0 +1,106 @@
+package rdmabench.loop;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import rdmabench.verbs.Completions;
+
+/** Keeps the send queues of its lanes full, and collects their completions. */
+public final class Sender {
+    private final SendLane[] lanes;
+    private final Completions completions;
+    private final long total;
+    private final @Nullable Pacer pacer;
+    private final @Nullable Marks marks;
+    private final Tally tally = new Tally();
+
+    private long posted;
+    private long completed;
+    private int nextLane;
+
+    /** With no lanes it only clears away the completions of a receiver's credit writes. */
+    public Sender(List<SendLane> lanes, Completions completions, @Nullable Pacer pacer, @Nullable Marks marks) {
+        this.lanes = lanes.toArray(new SendLane[0]);
+        this.completions = completions;
+        this.total = lanes.isEmpty() ? 0 : Totals.of(lanes.getFirst().quota(), lanes.size());
+        this.pacer = pacer;
+        this.marks = marks;
+    }
+
+    public Tally tally() {
+        return tally;
+    }
+
+    void start(long nanos) {
+        tally.start(nanos, 0);
+        if (marks != null) {
+            marks.add(nanos, 0, 0);
+        }
+    }
+
+    /** Offers each lane its turn. A paced burst starts at the lane after the one where the last burst ended. */
+    void fill() {
+        long budget =
+                pacer == null ? Long.MAX_VALUE : pacer.released(System.nanoTime() - tally.startNanos(), total) - posted;
+        for (int turns = lanes.length; turns > 0 && budget > 0; turns--) {
+            long count = lanes[nextLane].postUpTo(budget);
+            nextLane = nextLane + 1 == lanes.length ? 0 : nextLane + 1;
+            posted += count;
+            budget -= count;
+        }
+    }
+
+    void postOne() {
+        posted += lanes[0].postUpTo(1);
+    }
+
+    /** Polls once, and returns how many completions it found. */
+    int reap() {
+        int found = completions.poll();
+        long covered = 0;
+        for (int i = 0; i < found; i++) {
+            long id = completions.successfulId(i);
+            int messages = (int) (id >>> Integer.SIZE);
+            if (messages != 0) {
+                lanes[(int) id].complete(messages);
+                covered += messages;
+            }
+        }
+        if (covered != 0) {
+            advance(covered);
+        }
+        return found;
+    }
+
+    private void advance(long messages) {
+        completed += messages;
+        tally.count(completed);
+        if (completed == total || (marks != null && marks.isDue(completed))) {
+            long now = System.nanoTime();
+            if (marks != null) {
+                marks.add(now, posted, completed);
+            }
+            if (completed == total) {
+                tally.finish(now);
+            }
+        }
+    }
+
+    /** Whether a poll that found this many may have left some behind. */
+    boolean filledBatch(int found) {
+        return found == completions.batch();
+    }
+
+    boolean isDone() {
+        return completed >= total;
+    }
+
+    /** Whether a completion is sure to come, so that sleeping until one does is safe. */
+    boolean awaitsCompletion() {
+        for (SendLane lane : lanes) {
+            if (lane.awaitsCompletion()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,53 @@
+package rdmabench.loop;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** How far a loop has come. One loop writes it, and any thread may read it. */
+public final class Tally {
+    private final AtomicLong messages = new AtomicLong();
+    private volatile boolean started;
+    private volatile long startNanos;
+    private volatile long messagesBeforeStart;
+    private volatile boolean finished;
+    private volatile long endNanos;
+
+    void start(long nanos, long earlierMessages) {
+        startNanos = nanos;
+        messagesBeforeStart = earlierMessages;
+        started = true;
+    }
+
+    void count(long total) {
+        messages.lazySet(total);
+    }
+
+    void finish(long nanos) {
+        endNanos = nanos;
+        finished = true;
+    }
+
+    public boolean hasStarted() {
+        return started;
+    }
+
+    public boolean hasFinished() {
+        return finished;
+    }
+
+    public long startNanos() {
+        return startNanos;
+    }
+
+    public long endNanos() {
+        return endNanos;
+    }
+
+    public long messages() {
+        return messages.get();
+    }
+
+    /** Messages whose time lies before the start, so that no rate may count them. */
+    public long messagesBeforeStart() {
+        return messagesBeforeStart;
+    }
+}

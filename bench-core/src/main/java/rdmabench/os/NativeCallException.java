@@ -1,0 +1,28 @@
+package rdmabench.os;
+
+/** A native function that failed. */
+public final class NativeCallException extends RunException {
+    private final int errno;
+
+    private NativeCallException(int errno, String message) {
+        super(message);
+        this.errno = errno;
+    }
+
+    public NativeCallException(String function, int errno) {
+        this(errno, function + " failed with " + Errno.describe(errno));
+    }
+
+    public static NativeCallException of(String function, int errno, String likelyCause) {
+        return new NativeCallException(function, errno).because(likelyCause);
+    }
+
+    public int errno() {
+        return errno;
+    }
+
+    /** The same failure, with its likely cause added to the message. */
+    public NativeCallException because(String likelyCause) {
+        return new NativeCallException(errno, getMessage() + ": " + likelyCause);
+    }
+}

@@ -1,0 +1,5 @@
+/** The operating system: native calls, raw memory, processor affinity and sysfs. */
+@NullMarked
+package rdmabench.os;
+
+import org.jspecify.annotations.NullMarked;

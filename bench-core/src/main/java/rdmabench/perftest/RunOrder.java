@@ -1,0 +1,234 @@
+package rdmabench.perftest;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import rdmabench.control.PeerState;
+import rdmabench.endpoint.Endpoint;
+import rdmabench.endpoint.Oversight;
+import rdmabench.endpoint.QpAddress;
+import rdmabench.os.Deadline;
+import rdmabench.os.RunException;
+import rdmabench.result.BandwidthResult;
+import rdmabench.result.LatencyResult;
+import rdmabench.spec.Metric;
+import rdmabench.spec.Role;
+import rdmabench.spec.RunLength;
+import rdmabench.spec.Workload;
+
+/**
+ * The runs of a session, and the barriers and reports between them. A row is passed on only after the exchange that
+ * follows its run, so that a peer that failed leaves no result.
+ */
+final class RunOrder implements Oversight {
+    private final SessionSpec spec;
+    private final Greeting greeting;
+    private final Workload workload;
+    private final Conversation conversation;
+    private final Endpoint endpoint;
+    private final QpAddress firstKey;
+    private final SessionListener listener;
+    private final BooleanSupplier stopRequested;
+    private final boolean passive;
+    private final boolean endless;
+    /** The prologue's last exchange, until it has been made. */
+    private Runnable startSignal = () -> {};
+
+    private boolean barrierIsDue;
+    private long verifiedMessages;
+    private long verifiedBytes;
+
+    RunOrder(
+            SessionSpec spec,
+            Greeting greeting,
+            Conversation conversation,
+            Endpoint endpoint,
+            QpAddress firstKey,
+            SessionListener listener,
+            BooleanSupplier stopRequested) {
+        this.spec = spec;
+        this.greeting = greeting;
+        this.workload = greeting.test().workload();
+        this.conversation = conversation;
+        this.endpoint = endpoint;
+        this.firstKey = firstKey;
+        this.listener = listener;
+        this.stopRequested = stopRequested;
+        this.passive = workload.isPassive(spec.role());
+        this.endless = workload.length() instanceof RunLength.Endless;
+    }
+
+    void run(Runnable lastOfPrologue) {
+        startSignal = lastOfPrologue;
+        if (passive) {
+            awaitPeer();
+        } else if (workload.metric() == Metric.LATENCY) {
+            measureLatency();
+        } else if (endless) {
+            measureEndlessly();
+        } else {
+            measureBandwidth();
+        }
+        if (verifiedMessages > 0) {
+            listener.verified(verifiedMessages, verifiedBytes);
+        }
+    }
+
+    private void awaitPeer() {
+        ready();
+        conversation.exchangeKey(firstKey, Deadline.NEVER);
+        if (workload.metric() == Metric.BANDWIDTH) {
+            Report report = exchangeReport(Report.NONE);
+            conversation.exchangeKey(firstKey);
+            if (endless || report.iterations() == 0) {
+                listener.stopped(false);
+            } else {
+                listener.bandwidth(report);
+            }
+        }
+    }
+
+    private void measureLatency() {
+        for (int size : workload.sizes()) {
+            barrierIsDue = workload.usesReceives();
+            LatencyResult result = endpoint.measureLatency(size, this);
+            if (isLast(size) && !workload.operation().isWrite()) {
+                conversation.exchangeKey(firstKey, afterRun());
+            }
+            listener.latency(result);
+        }
+    }
+
+    private void measureEndlessly() {
+        barrierIsDue = workload.usesReceives();
+        if (workload.bidirectional()
+                && !workload.usesReceives()
+                && !greeting.peer().ours()) {
+            listener.warning(
+                    "a C peer does not report during --run_infinitely, so the rows count only what this end sends");
+        }
+        endpoint.measureBandwidth(workload.sizeBytes(), this);
+        if (workload.isPassive(Role.RESPONDER)) {
+            conversation.exchangeKey(firstKey);
+            exchangeReport(Report.NONE);
+            conversation.exchangeKey(firstKey);
+        }
+        listener.stopped(true);
+    }
+
+    private void measureBandwidth() {
+        for (int size : workload.sizes()) {
+            if (spec.sendsUnmeasuredFirst() && !workload.usesReceives()) {
+                endpoint.sendUnmeasured(size, this);
+            }
+            barrierIsDue = workload.usesReceives() || workload.bidirectional();
+            BandwidthResult result = endpoint.measureBandwidth(size, this);
+            verifiedMessages += result.verifiedMessages();
+            verifiedBytes += result.verifiedMessages() * size;
+            Runnable row = workload.bidirectional() ? concludeTwoWay(result) : concludeOneWay(result, isLast(size));
+            if (isLast(size)) {
+                conversation.exchangeKey(firstKey, afterRun());
+            }
+            row.run();
+        }
+    }
+
+    private Runnable concludeOneWay(BandwidthResult result, boolean last) {
+        Report report = ownReport(result);
+        if (workload.usesReceives() ? workload.sweep() : last) {
+            conversation.exchangeKey(firstKey, afterRun());
+        }
+        if (last && !workload.usesReceives()) {
+            exchangeReport(report);
+        }
+        return () -> listener.bandwidth(report);
+    }
+
+    private Runnable concludeTwoWay(BandwidthResult result) {
+        Report local = ownReport(result);
+        if (workload.usesReceives() && workload.length() instanceof RunLength.Timed) {
+            return () -> listener.bandwidth(sentAndReceived(result));
+        }
+        boolean reportComesFirst = workload.operation().isSend();
+        if (workload.sweep() && !reportComesFirst) {
+            conversation.exchangeKey(firstKey, afterRun());
+        }
+        Report remote = exchangeReport(local);
+        if (remote.sizeBytes() != local.sizeBytes()) {
+            throw new RunException("the peer sent messages of " + remote.sizeBytes() + " bytes, and this end of "
+                    + local.sizeBytes() + "; give both ends the same --size");
+        }
+        if (workload.sweep() && reportComesFirst) {
+            conversation.exchangeKey(firstKey);
+        }
+        return () -> listener.bandwidth(local.plus(remote), local, remote);
+    }
+
+    /** A counted receiver times fewer messages than it got, but its row shows them all. */
+    private Report ownReport(BandwidthResult result) {
+        Report report = Report.of(result.sent().or(result::received).orElseThrow());
+        return workload.length() instanceof RunLength.Counted counted
+                ? report.withIterations(
+                        counted.messagesPerQp() * greeting.test().queues().qps())
+                : report;
+    }
+
+    private static Report sentAndReceived(BandwidthResult result) {
+        Report sent = Report.of(result.sent().orElseThrow());
+        Report received = Report.of(result.received().orElseThrow());
+        return sent.plus(received).withIterations(sent.iterations() + received.iterations());
+    }
+
+    private Report exchangeReport(Report own) {
+        return conversation.exchangeReport(own, spec.unit(), spec.reportsPerPort(), afterRun());
+    }
+
+    private boolean isLast(int size) {
+        return size == workload.sizes().getLast();
+    }
+
+    /** A peer with traffic of its own may be busy for any length of time. Its going away still ends the wait. */
+    private Deadline afterRun() {
+        return workload.bidirectional() ? Deadline.NEVER : conversation.deadline();
+    }
+
+    @Override
+    public void ready() {
+        listener.starting();
+        startSignal.run();
+        startSignal = () -> {};
+        if (barrierIsDue) {
+            barrierIsDue = false;
+            conversation.exchangeKey(firstKey);
+        }
+    }
+
+    @Override
+    public PeerState peerState() {
+        return conversation.channel().peerState();
+    }
+
+    @Override
+    public boolean stopRequested() {
+        return stopRequested.getAsBoolean();
+    }
+
+    @Override
+    public Duration peerPause() {
+        return greeting.peerPause();
+    }
+
+    @Override
+    public void interval(BandwidthResult result) {
+        if (workload.bidirectional() && workload.usesReceives()) {
+            listener.bandwidth(sentAndReceived(result));
+        } else if (workload.bidirectional() && greeting.peer().ours()) {
+            Report local = ownReport(result);
+            Report remote =
+                    conversation.exchangeReport(local, spec.unit(), spec.reportsPerPort(), conversation.deadline());
+            listener.bandwidth(local.plus(remote), local, remote);
+        } else {
+            listener.bandwidth(ownReport(result));
+        }
+        listener.starting();
+    }
+}

@@ -1,0 +1,225 @@
+package rdmabench.perftest;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import rdmabench.control.CmChannel;
+import rdmabench.control.CmDialer;
+import rdmabench.control.ControlChannel;
+import rdmabench.control.PeerState;
+import rdmabench.endpoint.Adapter;
+import rdmabench.endpoint.AddressLink;
+import rdmabench.endpoint.CmLink;
+import rdmabench.endpoint.Endpoint;
+import rdmabench.endpoint.LinkTerms;
+import rdmabench.endpoint.Oversight;
+import rdmabench.endpoint.QpAddress;
+import rdmabench.loop.WarmUp;
+import rdmabench.os.CloseStack;
+import rdmabench.os.Deadline;
+import rdmabench.result.BandwidthResult;
+import rdmabench.spec.Metric;
+import rdmabench.spec.Role;
+import rdmabench.spec.TestSpec;
+import rdmabench.spec.Workload;
+import rdmabench.verbs.CmId;
+import rdmabench.verbs.Mtu;
+
+/** Runs one perftest command as client or server, against C perftest or another of these. */
+public final class Session {
+    /** Registering memory and making queue pairs takes the peer time, which is no sign that it is frozen. */
+    private static final long SETUP_BYTES_PER_MILLI = 100_000;
+
+    private static final long SETUP_MILLIS_PER_QP = 5;
+    private static final Duration PARTING_TIME = Duration.ofSeconds(1);
+
+    private final SessionSpec spec;
+    private final SessionListener listener;
+    private volatile boolean stopRequested;
+
+    public Session(SessionSpec spec, SessionListener listener) {
+        this.spec = spec;
+        this.listener = listener;
+    }
+
+    /** From any thread: ends an endless run normally, and fails any other. */
+    public void requestStop() {
+        stopRequested = true;
+    }
+
+    /**
+     * Releases everything before it returns.
+     *
+     * @throws RunException with the cause, if the test does not run to its end
+     */
+    public void run() {
+        try (CloseStack owned = new CloseStack()) {
+            if (spec.control().method() == ControlSpec.Method.NONE) {
+                receiveWithoutPeer(owned);
+            } else {
+                runWithPeer(owned);
+            }
+        }
+    }
+
+    private void runWithPeer(CloseStack owned) {
+        Rendezvous met = Rendezvous.meet(spec, listener, () -> WarmUp.run(spec.test(), spec.role(), false), owned);
+        Adapter adapter = met.adapter();
+        ControlSpec control = spec.control();
+        if (adapter.device().isIwarp() && control.method() != ControlSpec.Method.CM) {
+            listener.warning(adapter.device().name() + " is an iWARP device, which normally needs -R");
+        }
+        Conversation conversation = new Conversation(
+                met.channel(),
+                control.isClient(),
+                control.method() != ControlSpec.Method.TCP,
+                spec.test().timeout());
+        Greeting greeting = Greeting.exchange(conversation, spec, adapter, listener);
+        TestSpec test = greeting.test();
+        conversation.setPatience(test.timeout()
+                .plusMillis(test.queues().qps()
+                        * (SETUP_MILLIS_PER_QP + test.workload().sizeBytes() / SETUP_BYTES_PER_MILLI)));
+        Endpoint endpoint = owned.push(Endpoint.open(adapter, test, spec.role(), greeting.link()));
+
+        CmLink cm = control.method() == ControlSpec.Method.CM
+                ? connectThroughCm(conversation, endpoint, met.source())
+                : null;
+        AddressLink manual = cm == null ? AddressLink.open(endpoint) : null;
+        List<QpAddress> local =
+                cm != null ? cm.addresses() : requireNonNull(manual).addresses();
+        int mtuBytes = cm == null
+                ? greeting.link().mtuBytes()
+                : cm.pathMtuBytes().orElse(greeting.link().mtuBytes());
+        warnOfLesserEffects(greeting.link(), mtuBytes, endpoint);
+        exchangeKeys(
+                conversation,
+                local,
+                remote -> {
+                    if (cm != null) {
+                        cm.aimAt(remote);
+                    } else {
+                        requireNonNull(manual).connect(remote);
+                    }
+                    listener.connected(
+                            Connection.of(test, adapter, greeting.link(), mtuBytes, endpoint, local, remote));
+                },
+                barrier -> new RunOrder(
+                                spec, greeting, conversation, endpoint, local.getFirst(), listener, () -> stopRequested)
+                        .run(barrier));
+        listener.finished();
+        part(conversation.channel(), cm, test.workload());
+    }
+
+    private CmLink connectThroughCm(Conversation conversation, Endpoint endpoint, Optional<InetAddress> source) {
+        CmLink link = new CmLink(endpoint);
+        if (spec.control().isClient()) {
+            conversation.exchangeKey(QpAddress.NONE);
+            link.connect(new CmDialer(
+                    spec.control().serverAddress(), source, spec.test().path()));
+        } else {
+            // Clients before 6.29 crash if their first request is rejected, so listening precedes the answer.
+            try (CmId server = link.listen(spec.control().listenAddress())) {
+                conversation.exchangeKey(QpAddress.NONE);
+                link.accept(server);
+            }
+        }
+        conversation.exchangeKey(QpAddress.NONE);
+        return link;
+    }
+
+    /** The rounds differ from test to test for no reason but history. The last one is left to the first run, as its start signal. */
+    private void exchangeKeys(
+            Conversation conversation,
+            List<QpAddress> local,
+            Consumer<List<QpAddress>> connect,
+            Consumer<Runnable> runs) {
+        Workload workload = spec.test().workload();
+        boolean send = workload.operation().isSend();
+        if (workload.metric() == Metric.LATENCY && !send) {
+            conversation.exchangeKey(local.getFirst());
+        }
+        connect.accept(conversation.exchangeKeys(local));
+        if (send) {
+            conversation.exchangeKey(local.getFirst());
+            conversation.exchangeKeys(local);
+            runs.accept(() -> {});
+        } else {
+            conversation.exchangeKeys(local);
+            runs.accept(() -> conversation.exchangeKey(local.getFirst()));
+        }
+    }
+
+    private void warnOfLesserEffects(LinkTerms link, int mtuBytes, Endpoint endpoint) {
+        TestSpec test = spec.test();
+        if (mtuBytes != link.mtuBytes()) {
+            listener.warning(
+                    "RDMA CM chose an MTU of " + mtuBytes + ", where the two ends had agreed on " + link.mtuBytes()
+                            + "; with -R only the network interfaces' MTU counts, and it must be the same at both");
+        }
+        if (!link.usesGid()
+                && spec.control().method() != ControlSpec.Method.CM
+                && (test.path().trafficClass() != 0 || !test.path().flowLabels().isEmpty())) {
+            listener.warning("--tclass and --flow_label have no effect on InfiniBand without --gid-index");
+        }
+        if (endpoint.inlineBytes() < test.queues().inlineBytes().orElse(0)) {
+            listener.warning("the device granted an inline size of only " + endpoint.inlineBytes());
+        }
+    }
+
+    /** A write latency test ends with no exchange, so this end stays until the peer's last write is surely acknowledged. */
+    private void part(ControlChannel channel, @Nullable CmLink cm, Workload workload) {
+        boolean noClosingExchange =
+                workload.metric() == Metric.LATENCY && workload.operation().isWrite();
+        if (noClosingExchange && channel instanceof CmChannel) {
+            Deadline.after(PARTING_TIME.dividedBy(10)).await();
+        }
+        if (cm != null) {
+            cm.disconnect();
+        }
+        channel.finish(Deadline.after(PARTING_TIME));
+    }
+
+    private void receiveWithoutPeer(CloseStack owned) {
+        Adapter adapter = owned.push(Adapter.open(spec.port()));
+        LinkTerms terms = LinkTerms.of(adapter);
+        TestSpec test = spec.testAt(Math.min(terms.mtuBytes(), spec.mtuBytes().orElse(Mtu.MAX_BYTES)));
+        Endpoint endpoint = owned.push(Endpoint.open(adapter, test, Role.RESPONDER, terms));
+        AddressLink link = AddressLink.open(endpoint);
+        link.connect(link.addresses());
+        listener.connected(
+                Connection.of(test, adapter, terms, terms.mtuBytes(), endpoint, link.addresses(), List.of()));
+        endpoint.measureBandwidth(test.workload().sizeBytes(), new Oversight() {
+            @Override
+            public void ready() {
+                listener.starting();
+            }
+
+            @Override
+            public PeerState peerState() {
+                return PeerState.SILENT;
+            }
+
+            @Override
+            public boolean stopRequested() {
+                return stopRequested;
+            }
+
+            @Override
+            public Duration peerPause() {
+                return Duration.ofDays(3650);
+            }
+
+            @Override
+            public void interval(BandwidthResult result) {
+                listener.bandwidth(Report.of(result.received().orElseThrow()));
+            }
+        });
+        listener.stopped(true);
+        listener.finished();
+    }
+}

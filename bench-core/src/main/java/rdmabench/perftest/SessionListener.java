@@ -1,0 +1,31 @@
+package rdmabench.perftest;
+
+import rdmabench.result.LatencyResult;
+
+/** Hears what a session does, in the order that perftest prints it. A method that throws ends the session. */
+public interface SessionListener {
+    void listening();
+
+    void connected(Connection connection);
+
+    /** Something that was asked for has no effect, or a lesser one. */
+    void warning(String message);
+
+    /** A run is about to start, here or at the peer. */
+    void starting();
+
+    void bandwidth(Report report);
+
+    /** A row that sums the reports of the two ends. */
+    void bandwidth(Report sum, Report local, Report remote);
+
+    void latency(LatencyResult result);
+
+    void verified(long messages, long bytes);
+
+    /** An endless run was ended by its user, at this end or the other. */
+    void stopped(boolean here);
+
+    /** All is measured, and the queues and buffers are about to be released. */
+    void finished();
+}

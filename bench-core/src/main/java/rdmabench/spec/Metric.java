@@ -1,0 +1,7 @@
+package rdmabench.spec;
+
+/** What a test measures. */
+public enum Metric {
+    BANDWIDTH,
+    LATENCY
+}

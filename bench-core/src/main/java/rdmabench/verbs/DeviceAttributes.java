@@ -1,0 +1,32 @@
+package rdmabench.verbs;
+
+import java.lang.foreign.MemorySegment;
+import rdmabench.bindings.rdma.ibv_device_attr;
+import rdmabench.bindings.rdma.rdma_h;
+
+/** What a device is, and its limits. */
+public record DeviceAttributes(
+        String firmware,
+        int vendorId,
+        int partId,
+        int ports,
+        int maxQps,
+        int maxQueueDepth,
+        int maxCompletions,
+        int maxReadsAsTarget,
+        int maxReadsAsInitiator,
+        boolean supportsAtomics) {
+    static DeviceAttributes of(MemorySegment attr) {
+        return new DeviceAttributes(
+                ibv_device_attr.fw_ver(attr).getString(0),
+                ibv_device_attr.vendor_id(attr),
+                ibv_device_attr.vendor_part_id(attr),
+                Byte.toUnsignedInt(ibv_device_attr.phys_port_cnt(attr)),
+                ibv_device_attr.max_qp(attr),
+                ibv_device_attr.max_qp_wr(attr),
+                ibv_device_attr.max_cqe(attr),
+                ibv_device_attr.max_qp_rd_atom(attr),
+                ibv_device_attr.max_qp_init_rd_atom(attr),
+                ibv_device_attr.atomic_cap(attr) != rdma_h.IBV_ATOMIC_NONE());
+    }
+}

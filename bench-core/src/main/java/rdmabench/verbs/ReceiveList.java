@@ -1,0 +1,62 @@
+package rdmabench.verbs;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import rdmabench.bindings.rdma.ibv_recv_wr;
+import rdmabench.bindings.rdma.ibv_sge;
+import rdmabench.os.NativeCallException;
+import rdmabench.os.RawMemory;
+
+/** Receives that are laid out once and posted as often as wanted, on the same terms as a {@link SendList}. */
+public final class ReceiveList {
+    private final MemorySegment function;
+    private final long queue;
+    private final long first;
+    private final long rejected;
+    private final long addressField;
+
+    private ReceiveList(Arena arena, MemorySegment function, long queue, List<Span> spans, long id) {
+        this.function = function;
+        this.queue = queue;
+        long next = 0;
+        for (Span span : spans.reversed()) {
+            MemorySegment request = ibv_recv_wr.allocate(arena);
+            ibv_recv_wr.wr_id(request, id);
+            ibv_recv_wr.num_sge(request, span.bytes() == 0 ? 0 : 1);
+            RawMemory.putLong(request.address() + ibv_recv_wr.sg_list$offset(), span.layOut(arena));
+            RawMemory.putLong(request.address() + ibv_recv_wr.next$offset(), next);
+            next = request.address();
+        }
+        first = next;
+        rejected = arena.allocate(Long.BYTES, Long.BYTES).address();
+        addressField = RawMemory.getLong(first + ibv_recv_wr.sg_list$offset()) + ibv_sge.addr$offset();
+    }
+
+    /** One receive for each span, all with the same id. */
+    public static ReceiveList of(Arena arena, ReceiveQueue queue, List<Span> spans, long id) {
+        return new ReceiveList(arena, queue.postReceiveFunction(), queue.address(), spans, id);
+    }
+
+    /** A list whose posts succeed and go nowhere, for warming up. */
+    public static ReceiveList offWire(Arena arena) {
+        return new ReceiveList(arena, DataPath.ECHO, 0, List.of(Span.NONE), 0);
+    }
+
+    /** Points the first receive at another address of the same region. */
+    public void aim(long address) {
+        RawMemory.putLong(addressField, address);
+    }
+
+    public void post() {
+        int error = DataPath.call(function, queue, first, rejected);
+        if (error != 0) {
+            throw failure(error);
+        }
+    }
+
+    private static NativeCallException failure(int error) {
+        return NativeCallException.of(
+                "ibv_post_recv", Math.abs(error), "the receive queue is full, or the queue pair has failed");
+    }
+}

@@ -1,0 +1,85 @@
+package rdmabench.verbs;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import rdmabench.bindings.libc.libc_h;
+import rdmabench.bindings.rdma.ibv_send_wr;
+import rdmabench.bindings.rdma.ibv_sge;
+import rdmabench.os.NativeCallException;
+import rdmabench.os.RawMemory;
+
+/**
+ * Send requests that are laid out once, then patched and posted as often as wanted. Nothing here allocates after
+ * construction. The arena and the queue pair must outlive it: for speed, nothing checks that.
+ */
+public final class SendList {
+    private final MemorySegment function;
+    private final long queuePair;
+    private final long first;
+    private final long rejected;
+    private final long localAddressField;
+    private final long remoteAddressField;
+    private final long lastIdField;
+    private final long lastFlagsField;
+    private final int signalledFlags;
+    private final int silentFlags;
+
+    private SendList(Arena arena, MemorySegment function, long queuePair, List<SendRequest> requests) {
+        this.function = function;
+        this.queuePair = queuePair;
+        long last = requests.getLast().layOut(arena, 0);
+        long next = last;
+        for (int i = requests.size() - 2; i >= 0; i--) {
+            next = requests.get(i).layOut(arena, next);
+        }
+        first = next;
+        rejected = arena.allocate(Long.BYTES, Long.BYTES).address();
+        localAddressField = RawMemory.getLong(first + ibv_send_wr.sg_list$offset()) + ibv_sge.addr$offset();
+        // A send has no remote address, and a datagram keeps its route there, so their patches go to a spare word.
+        remoteAddressField = requests.getFirst().operation().isSend()
+                ? rejected
+                : first + ibv_send_wr.wr$offset() + ibv_send_wr.wr.rdma.remote_addr$offset();
+        lastIdField = last + ibv_send_wr.wr_id$offset();
+        lastFlagsField = last + ibv_send_wr.send_flags$offset();
+        signalledFlags = requests.getLast().flags(true);
+        silentFlags = requests.getLast().flags(false);
+    }
+
+    public static SendList of(Arena arena, QueuePair queuePair, List<SendRequest> requests) {
+        return new SendList(arena, queuePair.postSendFunction(), queuePair.address(), requests);
+    }
+
+    /** A list whose posts succeed and go nowhere, for warming up. */
+    public static SendList offWire(Arena arena, List<SendRequest> requests) {
+        return new SendList(arena, DataPath.ECHO, 0, requests);
+    }
+
+    /** Points the first request at other addresses of the same regions. */
+    public void aim(long localAddress, long remoteAddress) {
+        RawMemory.putLong(localAddressField, localAddress);
+        RawMemory.putLong(remoteAddressField, remoteAddress);
+    }
+
+    /** Sets whether the last request raises a completion, and that completion's id. */
+    public void signal(boolean signalled, long id) {
+        RawMemory.putLong(lastIdField, id);
+        RawMemory.putInt(lastFlagsField, signalled ? signalledFlags : silentFlags);
+    }
+
+    public void post() {
+        int error = DataPath.call(function, queuePair, first, rejected);
+        if (error != 0) {
+            throw failure(error);
+        }
+    }
+
+    private static NativeCallException failure(int error) {
+        return NativeCallException.of(
+                "ibv_post_send",
+                Math.abs(error),
+                error == libc_h.ENOMEM()
+                        ? "the send queue is full"
+                        : "the device does not support this request, or the queue pair has failed");
+    }
+}
