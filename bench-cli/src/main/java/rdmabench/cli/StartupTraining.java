@@ -1,0 +1,48 @@
+package rdmabench.cli;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/**
+ * Runs each kind of test briefly, so that the build can record which classes a command needs in the JVM's start-up
+ * cache. It takes the two devices to run between.
+ */
+public final class StartupTraining {
+    private static final List<String> RUNS = List.of(
+            "ib_write_bw -a -n 20",
+            "ib_send_bw -b -n 20 --report_gbit",
+            "ib_read_bw -q 2 -n 20",
+            "ib_atomic_bw -D 1",
+            "ib_write_lat -n 20",
+            "ib_send_lat -n 20 -U",
+            "ib_read_lat -n 100001");
+
+    private StartupTraining() {}
+
+    public static void main(String[] devices) throws IOException, InterruptedException, ExecutionException {
+        PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream());
+        Console console = new Console(nowhere, System.err);
+        for (String run : RUNS) {
+            String common = run + " -p " + freePort() + " -d ";
+            FutureTask<Integer> server = new FutureTask<>(() ->
+                    Main.run(List.of((common + devices[0] + " --bind_source_ip 127.0.0.1").split(" ", -1)), console));
+            Thread.ofPlatform().daemon().start(server);
+            if (Main.run(List.of((common + devices[1] + " 127.0.0.1").split(" ", -1)), console) != 0
+                    || server.get() != 0) {
+                throw new IllegalStateException(run + " failed");
+            }
+        }
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package rdmabench.cli.perftest;
+
+import static rdmabench.spec.InvalidSpecException.require;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** perftest's options that these commands know but do not act on. One that would change the measurement is refused. */
+enum InertFlag {
+    /** Each switches off something that rdmabench never does, or means nothing to these tests in perftest either. */
+    HARMLESS(
+            "",
+            "-F --CPU-freq,--use_old_post_send,--no_enhanced_reorder,-j --source_ip=IP,-Z --server,-P --client,-v --mac_fwd"),
+    RAW_ETHERNET(
+            "is for raw Ethernet tests",
+            "-L --hop_limit=N,-B --source_mac=MAC,-E --dest_mac=MAC,-J --dest_ip=IP,-K --dest_port=N,-k --source_port=N,--ethertype=N,--use_rss,"
+                    + "--remote_mac=MAC,--local_mac=MAC,--remote_ip=IP,--local_ip=IP,--remote_port=N,--local_port=N,--tcp,"
+                    + "--typical_pkt_size=N,--raw_ipv6,--promiscuous,--sniffer,--raw_mcast,--flows=N,--flows_burst=N,"
+                    + "--reply_every=N,--vlan_en,--vlan_pcp=N"),
+    DEVICE_MEMORY(
+            "is not supported: buffers can be only in host memory",
+            "--use_cuda=N,--use_cuda_bus_id=ID,--use_cuda_dmabuf,--use_cuda_pcie_mapping,--cuda_mem_type=N,"
+                    + "--use_rocm=N,--use_rocm_dmabuf,--use_ib_dm_dmabuf=NAME,--gpu_touch=WHEN"),
+    ACCELERATOR(
+            "is not supported: it needs the accelerator vendor's own library",
+            "--use_musa=N,--use_musa_bus_id=ID,--use_musa_dmabuf,--use_musa_pcie_mapping,--use_neuron=N,"
+                    + "--use_neuron_dmabuf,--use_hl=ID,--use_mlu=N,--use_mlu_dmabuf,--use_opencl=N,--opencl_platform_id=N"),
+    VENDOR_VERBS(
+            "is not supported: it needs the adapter vendor's extensions to the verbs",
+            "--use_data_direct,--aes_xts,--encrypt_on_tx,--sig_before,--aes_block_size=N,--kek_path=FILE,"
+                    + "--credentials_path=FILE,--data_enc_keys_number=N,--data_enc_key_app_path=FILE,--log_dci_streams=N,"
+                    + "--log_active_dci_streams=N,--use_ooo,--congest_type=NAME,--unsolicited_write,--sig_offload"),
+    PCIE_HINTS(
+            "is not supported: buffers are registered without PCIe processing hints",
+            "--tph_mem=KIND,--cpu_id=N,--ph=N");
+
+    private final String refusal;
+    private final String usages;
+
+    InertFlag(String refusal, String usages) {
+        this.refusal = refusal;
+        this.usages = usages;
+    }
+
+    List<Spelling> spellings() {
+        List<Spelling> spellings = new ArrayList<>();
+        for (String usage : usages.split(",", -1)) {
+            spellings.add(Spelling.of(usage));
+        }
+        return spellings;
+    }
+
+    void accept(String name) {
+        require(this == HARMLESS, name + " " + refusal);
+    }
+}
