@@ -25,12 +25,6 @@
       <artifactId>junit-platform-console</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>tools.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <version>3.3.0</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

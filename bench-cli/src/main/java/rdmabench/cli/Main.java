@@ -8,8 +8,6 @@ import rdmabench.cli.perftest.Tool;
 
 /** Runs the command that the first argument names. The launcher passes the name that it was called by. */
 public final class Main {
-    private static final int WRONG_USAGE = 2;
-
     private Main() {}
 
     public static void main(String[] arguments) {
@@ -18,29 +16,17 @@ public final class Main {
 
     /** Returns the exit status. */
     public static int run(List<String> arguments, Console console) {
-        String command = arguments.isEmpty() ? "" : arguments.getFirst();
-        Optional<Tool> tool = Tool.named(command);
-        if (tool.isPresent()) {
-            return new PerftestCommand(tool.get(), console).run(arguments.subList(1, arguments.size()));
-        }
-        if (command.equals("--version") || command.equals("-V")) {
-            console.println("rdmabench " + version());
-            return 0;
-        }
-        if (command.equals("--help") || command.equals("-h")) {
-            console.println(
-                    "Usage: rdmabench COMMAND [OPTION...] [HOST]\nRDMA benchmarks with perftest's options, output and protocol. Each command has its own --help.\n");
-            for (Tool each : Tool.values()) {
-                console.println(String.format("  %-15s%s", each.commandName(), each.summary()));
-            }
-            return 0;
-        }
-        console.error("rdmabench: " + (command.isEmpty() ? "no command given" : "unknown command " + command)
-                + "; see rdmabench --help");
-        return WRONG_USAGE;
+        Optional<Tool> tool = Tool.named(arguments.isEmpty() ? "" : arguments.getFirst());
+        return tool.isPresent()
+                ? new PerftestCommand(tool.get(), console).run(arguments.subList(1, arguments.size()))
+                : Subcommands.run(arguments, console);
     }
 
     public static String version() {
         return Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)");
+    }
+
+    public static String program() {
+        return "rdmabench " + version();
     }
 }
