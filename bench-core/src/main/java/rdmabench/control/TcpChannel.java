@@ -50,12 +50,22 @@ public final class TcpChannel implements ControlChannel {
 
     /** Keeps trying while nothing listens, so that a client may start before its server. */
     public static TcpChannel connect(InetSocketAddress server, Optional<InetAddress> source, Duration timeout) {
+        SocketChannel socket = dial(server, source, timeout);
+        try {
+            return new TcpChannel(socket, ByteBuffer.allocate(MAX_MESSAGE_BYTES), timeout);
+        } catch (IOException e) {
+            LineChannel.discard(socket);
+            throw PeerLostException.closed();
+        }
+    }
+
+    static SocketChannel dial(InetSocketAddress server, Optional<InetAddress> source, Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
         for (Duration pause = RETRY_PAUSE;
                 ;
                 pause = Collections.min(List.of(pause.plus(RETRY_PAUSE.dividedBy(4)), LONGEST_RETRY_PAUSE))) {
             try {
-                return attempt(server, source, deadline, timeout);
+                return attempt(server, source, deadline);
             } catch (IOException e) {
                 Deadline.after(pause).await();
                 if (!(e instanceof ConnectException) || deadline.remainingMillis() <= LONGEST_RETRY_PAUSE.toMillis()) {
@@ -70,8 +80,7 @@ public final class TcpChannel implements ControlChannel {
         }
     }
 
-    private static TcpChannel attempt(
-            InetSocketAddress server, Optional<InetAddress> source, Deadline deadline, Duration timeout)
+    private static SocketChannel attempt(InetSocketAddress server, Optional<InetAddress> source, Deadline deadline)
             throws IOException {
         SocketChannel socket = SocketChannel.open(familyOf(server));
         try {
@@ -79,7 +88,7 @@ public final class TcpChannel implements ControlChannel {
                 socket.bind(new InetSocketAddress(source.get(), 0));
             }
             socket.socket().connect(server, Math.max(1, deadline.remainingMillis()));
-            return new TcpChannel(socket, ByteBuffer.allocate(MAX_MESSAGE_BYTES), timeout);
+            return socket;
         } catch (IOException e) {
             socket.close();
             throw e;

@@ -2,6 +2,8 @@ package rdmabench.endpoint;
 
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,12 +36,19 @@ public final class CmLink {
 
     private final Endpoint endpoint;
     private final TestSpec spec;
+    private final String secret;
     private final boolean datagrams;
     private final List<CmId> ids = new ArrayList<>();
 
     /** The endpoint's adapter must come from {@link Adapter#of}. */
     public CmLink(Endpoint endpoint) {
+        this(endpoint, "");
+    }
+
+    /** Each connection presents the secret, and one that does not is rejected. An empty secret admits any. */
+    public CmLink(Endpoint endpoint, String secret) {
         this.endpoint = endpoint;
+        this.secret = secret;
         this.spec = endpoint.basis.spec();
         this.datagrams = spec.workload().transport() == Transport.UD;
     }
@@ -52,9 +61,7 @@ public final class CmLink {
     public void accept(CmId listener) {
         for (Lane lane : endpoint.lanes) {
             Deadline deadline = Deadline.after(spec.timeout());
-            CmId.Request request = listener.nextRequest(deadline)
-                    .orElseThrow(() -> new PeerLostException("the peer made no RDMA CM connection within " + deadline
-                            + "; give both ends -R and the same --qp"));
+            CmId.Request request = nextRequest(listener, deadline);
             CmId id = endpoint.owned.push(request.id());
             QueuePair queuePair = endpoint.owned.push(createQueuePair(lane, id));
             adopt(lane, id, queuePair);
@@ -73,6 +80,25 @@ public final class CmLink {
                 queuePair.shortenRnrTimer();
             }
         }
+    }
+
+    private CmId.Request nextRequest(CmId listener, Deadline deadline) {
+        while (!deadline.hasPassed()) {
+            CmId.Request request = listener.nextRequest(deadline).orElse(null);
+            if (request == null) {
+                break;
+            }
+            if (secret.isEmpty()
+                    || MessageDigest.isEqual(
+                            secret.getBytes(StandardCharsets.ISO_8859_1),
+                            request.offer().privateData().getBytes(StandardCharsets.ISO_8859_1))) {
+                return request;
+            }
+            // The kernel rejects a request whose id is destroyed unanswered.
+            request.id().close();
+        }
+        throw new PeerLostException("the peer made no RDMA CM connection within " + deadline
+                + (secret.isEmpty() ? "; give both ends -R and the same --qp" : ""));
     }
 
     public void connect(CmDialer dialer) {
@@ -125,7 +151,8 @@ public final class CmLink {
         return new CmId.Offer(
                 reads,
                 Math.min(reads, endpoint.basis.adapter().attributes().maxReadsAsInitiator()),
-                spec.path().retryCount());
+                spec.path().retryCount(),
+                secret);
     }
 
     /** RDMA CM tells a datagram server nothing of its client, so one that must answer learns the way from a first message. */

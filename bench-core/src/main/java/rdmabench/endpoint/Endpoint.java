@@ -178,15 +178,21 @@ public final class Endpoint implements Resource {
     }
 
     public BandwidthResult measureBandwidth(int sizeBytes, Oversight oversight) {
-        return new Run(this, sizeBytes, basis.spec().workload().length(), oversight)
-                .execute()
-                .bandwidth();
+        return measureBandwidth(sizeBytes, basis.spec().workload().length(), oversight);
+    }
+
+    /** With a length of its own, which must be no longer than the test's. */
+    public BandwidthResult measureBandwidth(int sizeBytes, RunLength length, Oversight oversight) {
+        return new Run(this, sizeBytes, length, oversight).execute().bandwidth();
     }
 
     public LatencyResult measureLatency(int sizeBytes, Oversight oversight) {
-        return new Run(this, sizeBytes, basis.spec().workload().length(), oversight)
-                .execute()
-                .latency();
+        return measureLatency(sizeBytes, basis.spec().workload().length(), oversight);
+    }
+
+    /** With a length of its own, which must be no longer than the test's. */
+    public LatencyResult measureLatency(int sizeBytes, RunLength length, Oversight oversight) {
+        return new Run(this, sizeBytes, length, oversight).execute().latency();
     }
 
     @Override

@@ -1,6 +1,8 @@
 package rdmabench.verbs;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import rdmabench.bindings.rdma.rdma_cm_event;
 import rdmabench.bindings.rdma.rdma_conn_param;
@@ -29,7 +31,8 @@ record CmEvent(int type, int status, long id, CmId.Offer offer, Optional<CmId.Da
             offer = new CmId.Offer(
                     Byte.toUnsignedInt(rdma_conn_param.responder_resources(param)),
                     Byte.toUnsignedInt(rdma_conn_param.initiator_depth(param)),
-                    rdma_conn_param.retry_count(param));
+                    rdma_conn_param.retry_count(param),
+                    privateData(param));
         }
         return new CmEvent(
                 rdma_cm_event.event(event),
@@ -41,5 +44,14 @@ record CmEvent(int type, int status, long id, CmId.Offer offer, Optional<CmId.Da
 
     String describe() {
         return RawMemory.getString(Verb.RDMA_EVENT_STR.call(type)) + " (status " + status + ")";
+    }
+
+    /** InfiniBand pads it with zeros. */
+    private static String privateData(MemorySegment param) {
+        byte[] bytes = RawMemory.view(
+                        rdma_conn_param.private_data(param).address(),
+                        Byte.toUnsignedInt(rdma_conn_param.private_data_len(param)))
+                .toArray(ValueLayout.JAVA_BYTE);
+        return new String(bytes, StandardCharsets.ISO_8859_1).replace("\0", "");
     }
 }

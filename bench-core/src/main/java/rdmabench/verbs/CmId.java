@@ -5,6 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Optional;
 import rdmabench.bindings.libc.libc_h;
 import rdmabench.bindings.rdma.rdma_addr;
@@ -27,12 +28,23 @@ public final class CmId extends Handle {
     /** The key of every datagram queue pair that RDMA CM sets up. */
     public static final int QKEY = 0x01234567;
 
+    /** An interrupt does not end a native wait. */
+    private static final int INTERRUPT_CHECK_MILLIS = 200;
+
     private final long channel;
     private final boolean datagrams;
     private boolean disconnected;
 
-    /** One side's read depths and retry count for a connection. */
-    public record Offer(int readsAsTarget, int readsAsInitiator, int retryCount) {}
+    /**
+     * One side's read depths and retry count for a connection.
+     *
+     * @param privateData ASCII text for the peer, of which every transport carries 56 characters
+     */
+    public record Offer(int readsAsTarget, int readsAsInitiator, int retryCount, String privateData) {
+        public Offer(int readsAsTarget, int readsAsInitiator, int retryCount) {
+            this(readsAsTarget, readsAsInitiator, retryCount, "");
+        }
+    }
 
     /** Where to send datagrams. */
     public record DatagramPeer(Route route, int qpNumber, int qkey) {}
@@ -150,8 +162,18 @@ public final class CmId extends Handle {
         return Device.borrow(RawMemory.getLong(address() + rdma_cm_id.verbs$offset()));
     }
 
+    /** A loopback or wildcard address belongs to no device. */
+    public boolean isOnDevice() {
+        return RawMemory.getLong(address() + rdma_cm_id.verbs$offset()) != 0;
+    }
+
     public int port() {
         return Byte.toUnsignedInt(rdma_cm_id.port_num(struct()));
+    }
+
+    /** The port number in the local IP address, which the kernel chose if the id was bound to 0. */
+    public int servicePort() {
+        return SocketAddresses.portOf(rdma_addr.src_storage(rdma_route.addr(rdma_cm_id.route(struct()))));
     }
 
     public Gid localGid() {
@@ -201,6 +223,11 @@ public final class CmId extends Handle {
             rdma_conn_param.initiator_depth(param, (byte) offer.readsAsInitiator());
             rdma_conn_param.retry_count(param, (byte) offer.retryCount());
             rdma_conn_param.rnr_retry_count(param, QueuePair.ENDLESS_RNR_RETRY);
+            if (!offer.privateData().isEmpty()) {
+                rdma_conn_param.private_data(param, arena.allocateFrom(offer.privateData()));
+                rdma_conn_param.private_data_len(
+                        param, (byte) offer.privateData().length());
+            }
             verb.call(address(), param.address());
         }
     }
@@ -260,8 +287,12 @@ public final class CmId extends Handle {
     }
 
     private Optional<CmEvent> nextEvent(Deadline deadline) {
-        if (!Descriptors.awaitReadable(deadline, descriptor())) {
-            return Optional.empty();
+        while (!Descriptors.awaitReadable(
+                Deadline.after(Duration.ofMillis(Math.min(INTERRUPT_CHECK_MILLIS, deadline.remainingMillis()))),
+                descriptor())) {
+            if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
+                return Optional.empty();
+            }
         }
         try (Arena arena = Arena.ofConfined()) {
             long slot = arena.allocate(Long.BYTES, Long.BYTES).address();

@@ -46,4 +46,9 @@ final class SocketAddresses {
         address.set(NETWORK_LONG, sockaddr_ib.sib_sid_mask$offset(), -1L << Short.SIZE);
         return address.address();
     }
+
+    /** IPv4 and IPv6 addresses keep their port at the same offset. */
+    static int portOf(MemorySegment address) {
+        return Short.toUnsignedInt(address.get(NETWORK_SHORT, sockaddr_in.sin_port$offset()));
+    }
 }
