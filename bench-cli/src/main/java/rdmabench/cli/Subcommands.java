@@ -5,6 +5,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
+import rdmabench.cli.doctor.DoctorCommand;
 import rdmabench.cli.perftest.Tool;
 import rdmabench.document.RunDocument;
 import rdmabench.os.RunException;
@@ -13,7 +14,7 @@ import rdmabench.spec.InvalidSpecException;
 /** Parses and runs the commands that are not perftest's. Those never load this class. */
 final class Subcommands {
     /** In the order that the help lists them. */
-    private static final List<Class<? extends Subcommand>> ALL = List.of();
+    private static final List<Class<? extends Subcommand>> ALL = List.of(DoctorCommand.class);
 
     private Subcommands() {}
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import rdmabench.os.Sysfs;
 
 /**
  * A port's counters at one moment. One that is missing is unknown.
@@ -11,6 +12,19 @@ import java.util.TreeMap;
  * @param values by file name, from both {@code counters} and {@code hw_counters}
  */
 public record CounterSnapshot(String device, int port, Map<String, Long> values) {
+    public static CounterSnapshot read(Sysfs sysfs, String device, int port) {
+        Map<String, Long> values = new TreeMap<>();
+        for (String kind : List.of("/hw_counters/", "/counters/")) {
+            String folder = Sysfs.portPath(device, port) + kind;
+            for (String name : sysfs.list(folder)) {
+                sysfs.readLong(folder + name).ifPresent(value -> values.put(name, value));
+            }
+        }
+        // This one is a setting: how long the driver caches the others.
+        values.remove("lifespan");
+        return new CounterSnapshot(device, port, values);
+    }
+
     /** The counters that both snapshots have and that moved, by name. */
     public List<CounterChange> changesSince(CounterSnapshot earlier) {
         List<CounterChange> changes = new ArrayList<>();

@@ -29,4 +29,13 @@ public record GidInfo(int index, String address, GidEntry.Type type, Optional<St
                         IPV4_PREFIX
                                 | Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt()));
     }
+
+    /** Such as {@code RoCE v2, IPv4}. Two GIDs can reach each other only if they are of one kind. */
+    public String kind() {
+        return switch (type) {
+            case INFINIBAND -> "InfiniBand";
+            case ROCE_V1 -> "RoCE v1";
+            case ROCE_V2 -> gid().isIpv4() ? "RoCE v2, IPv4" : "RoCE v2, IPv6";
+        };
+    }
 }

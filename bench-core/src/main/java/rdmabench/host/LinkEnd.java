@@ -1,5 +1,6 @@
 package rdmabench.host;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -12,5 +13,23 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
     /** Such as {@code mlx5_0:1}. */
     public String portName() {
         return AdapterInfo.portName(adapter.name(), port.number());
+    }
+
+    /** Every port of a host, with no GID chosen. */
+    public static List<LinkEnd> all(String host, Inventory inventory) {
+        return inventory.adapters().stream()
+                .flatMap(adapter -> adapter.ports().stream()
+                        .map(port -> new LinkEnd(host, inventory, adapter, port, Optional.empty())))
+                .toList();
+    }
+
+    /** For a command in a remedy. A name that a shell would read as more than a word is left for the user to fill in. */
+    public String interfaceName() {
+        return gid.flatMap(GidInfo::netInterface)
+                .or(() -> port.interfaces().stream()
+                        .map(PortInfo.NetInterface::name)
+                        .findFirst())
+                .filter(name -> name.matches("\\w[\\w.-]*"))
+                .orElse("INTERFACE");
     }
 }

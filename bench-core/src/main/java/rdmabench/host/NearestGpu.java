@@ -13,9 +13,19 @@ public record NearestGpu(
         String address, String vendor, Distance distance, List<String> path, Optional<List<String>> redirecting) {
     /** What traffic between the two must cross, nearest first. */
     public enum Distance {
-        SWITCH,
-        HOST_BRIDGE,
-        NUMA_NODE,
-        SOCKETS
+        SWITCH("on the same PCIe switch"),
+        HOST_BRIDGE("across the processor's host bridge"),
+        NUMA_NODE("under another host bridge"),
+        SOCKETS("on another NUMA node");
+
+        private final String description;
+
+        Distance(String description) {
+            this.description = description;
+        }
+
+        public String description() {
+            return description;
+        }
     }
 }

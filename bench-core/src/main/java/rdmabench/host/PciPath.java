@@ -12,7 +12,7 @@ import java.util.Optional;
  */
 public record PciPath(String address, List<Hop> links, Optional<String> iommu) {
     /**
-     * One PCIe link, as the device at its lower end reports it.
+     * The PCIe link of the adapter, or of a bridge above it.
      *
      * @param best what that device is capable of
      */

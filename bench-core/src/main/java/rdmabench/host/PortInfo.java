@@ -30,7 +30,18 @@ public record PortInfo(
         List<PartitionKey> partitionKeys,
         List<NetInterface> interfaces) {
     /** A slot of the P_Key table. The value's top bit marks a full member. */
-    public record PartitionKey(int index, int value) {}
+    public record PartitionKey(int index, int value) {
+        private static final int FULL_MEMBER = 0x8000;
+
+        public int partition() {
+            return value & ~FULL_MEMBER;
+        }
+
+        /** Two limited members cannot talk to each other. */
+        public boolean reaches(PartitionKey other) {
+            return partition() == other.partition() && ((value | other.value) & FULL_MEMBER) != 0;
+        }
+    }
 
     /**
      * An Ethernet or IPoIB interface.

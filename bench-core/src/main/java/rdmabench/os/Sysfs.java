@@ -4,8 +4,11 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The kernel's {@code /sys} and {@code /proc} files, under a root that tests can replace. */
 public record Sysfs(Path root) {
@@ -39,6 +42,49 @@ public record Sysfs(Path root) {
             }
         }
         return Optional.empty();
+    }
+
+    /** The first group of the first match in the file, where {@code ^} is the start of any line. */
+    public Optional<String> find(String path, String pattern) {
+        return Pattern.compile(pattern, Pattern.MULTILINE)
+                .matcher(read(path).orElse(""))
+                .results()
+                .findFirst()
+                .map(match -> match.group(1));
+    }
+
+    /** No bytes if it cannot be read. */
+    public byte[] readBytes(String path) {
+        try {
+            return Files.readAllBytes(root.resolve(path));
+        } catch (IOException e) {
+            return new byte[0];
+        }
+    }
+
+    public boolean exists(String path) {
+        return Files.exists(root.resolve(path));
+    }
+
+    /** The names in a folder, sorted; none if it cannot be read. */
+    public List<String> list(String folder) {
+        String[] names = root.resolve(folder).toFile().list();
+        return names == null ? List.of() : Stream.of(names).sorted().toList();
+    }
+
+    /** The path with its links followed. */
+    public Optional<String> resolve(String path) {
+        try {
+            return Optional.of(root.toRealPath()
+                    .relativize(root.resolve(path).toRealPath())
+                    .toString());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    public static String lastName(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
     }
 
     public static String devicePath(String device) {

@@ -105,6 +105,11 @@ public final class Device extends Handle {
         return RawMemory.getInt(address() + ibv_context.num_comp_vectors$offset());
     }
 
+    /** Has input while an {@link AsyncEvent} is waiting. */
+    public int eventDescriptor() {
+        return RawMemory.getInt(address() + ibv_context.async_fd$offset());
+    }
+
     public DeviceAttributes attributes() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attr = ibv_device_attr.allocate(arena);

@@ -1,6 +1,7 @@
 package rdmabench.verbs;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
 import rdmabench.bindings.rdma.ibv_device_attr;
 import rdmabench.bindings.rdma.rdma_h;
 
@@ -15,7 +16,9 @@ public record DeviceAttributes(
         int maxCompletions,
         int maxReadsAsTarget,
         int maxReadsAsInitiator,
-        boolean supportsAtomics) {
+        boolean supportsAtomics,
+        long nodeGuid,
+        long systemImageGuid) {
     static DeviceAttributes of(MemorySegment attr) {
         return new DeviceAttributes(
                 ibv_device_attr.fw_ver(attr).getString(0),
@@ -27,6 +30,12 @@ public record DeviceAttributes(
                 ibv_device_attr.max_cqe(attr),
                 ibv_device_attr.max_qp_rd_atom(attr),
                 ibv_device_attr.max_qp_init_rd_atom(attr),
-                ibv_device_attr.atomic_cap(attr) != rdma_h.IBV_ATOMIC_NONE());
+                ibv_device_attr.atomic_cap(attr) != rdma_h.IBV_ATOMIC_NONE(),
+                fromBigEndian(ibv_device_attr.node_guid(attr)),
+                fromBigEndian(ibv_device_attr.sys_image_guid(attr)));
+    }
+
+    private static long fromBigEndian(long value) {
+        return ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? value : Long.reverseBytes(value);
     }
 }

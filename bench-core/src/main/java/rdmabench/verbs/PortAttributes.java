@@ -14,7 +14,12 @@ public record PortAttributes(
         int gidTableLength,
         int pkeyTableLength,
         long maxMessageBytes,
-        boolean requiresGrh) {
+        boolean requiresGrh,
+        int maxMtuBytes,
+        int subnetManagerLid,
+        int physicalState,
+        int widthCode,
+        int speedCode) {
     /** The logical state. Only an active port carries traffic. */
     public enum State {
         DOWN,
@@ -34,7 +39,15 @@ public record PortAttributes(
                 ibv_port_attr.gid_tbl_len(attr),
                 Short.toUnsignedInt(ibv_port_attr.pkey_tbl_len(attr)),
                 Integer.toUnsignedLong(ibv_port_attr.max_msg_sz(attr)),
-                (ibv_port_attr.flags(attr) & rdma_h.IBV_QPF_GRH_REQUIRED()) != 0);
+                (ibv_port_attr.flags(attr) & rdma_h.IBV_QPF_GRH_REQUIRED()) != 0,
+                Mtu.bytes(ibv_port_attr.max_mtu(attr)),
+                Short.toUnsignedInt(ibv_port_attr.sm_lid(attr)),
+                ibv_port_attr.phys_state(attr),
+                ibv_port_attr.active_width(attr),
+                // XDR does not fit the older field.
+                ibv_port_attr.active_speed_ex(attr) != 0
+                        ? ibv_port_attr.active_speed_ex(attr)
+                        : Byte.toUnsignedInt(ibv_port_attr.active_speed(attr)));
     }
 
     private static State state(int code) {

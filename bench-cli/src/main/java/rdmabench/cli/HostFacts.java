@@ -1,0 +1,140 @@
+package rdmabench.cli;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import rdmabench.host.AdapterInfo;
+import rdmabench.host.Inventory;
+import rdmabench.host.LinkRate;
+import rdmabench.host.PciPath;
+import rdmabench.host.PciSpeed;
+import rdmabench.host.PortInfo;
+import rdmabench.spec.LinkLayer;
+import rdmabench.verbs.PortAttributes;
+
+/** An inventory in words, as named facts: what {@code doctor} and the reports show, and {@code compare} sets side by side. */
+public final class HostFacts {
+    public static final String UNKNOWN = "unknown";
+
+    private HostFacts() {}
+
+    public static Map<String, String> of(Inventory inventory) {
+        Inventory.Processors processors = inventory.processors();
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put("system", inventory.operatingSystem().orElse(UNKNOWN));
+        facts.put("kernel", inventory.kernel().orElse(UNKNOWN));
+        facts.put("processor", processors.model().orElse(UNKNOWN));
+        facts.put("governor", processors.governor().orElse(UNKNOWN));
+        facts.put(
+                "locked memory",
+                inventory
+                        .lockedMemory()
+                        .map(memory -> memory.limitBytes().isEmpty()
+                                ? "unlimited"
+                                : memory.limitBytes().getAsLong() / 1024 + " KiB")
+                        .orElse(UNKNOWN));
+        return facts;
+    }
+
+    public static Map<String, String> of(AdapterInfo adapter, PortInfo port) {
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put(
+                "state",
+                port.state()
+                        + port.physicalState().map(state -> " (" + state + ")").orElse(""));
+        facts.put("link", port.linkLayer() == LinkLayer.INFINIBAND ? "InfiniBand" : adapter.iwarp() ? "iWARP" : "RoCE");
+        facts.put(
+                "rate",
+                port.rate()
+                        .map(LinkRate::toString)
+                        .orElse(port.state() == PortAttributes.State.DOWN ? "none" : UNKNOWN));
+        facts.put("MTU", port.activeMtuBytes() + " of " + port.maxMtuBytes());
+        facts.put(
+                "model",
+                adapter.model().map(model -> model + " ").orElse("") + "(vendor 0x"
+                        + Integer.toHexString(adapter.vendorId()) + ", part " + adapter.partId()
+                        + (adapter.virtualFunction() ? ", virtual function)" : ")"));
+        facts.put("firmware", adapter.firmware().isBlank() ? UNKNOWN : adapter.firmware());
+        facts.put("driver", adapter.driver().map(HostFacts::describe).orElse(UNKNOWN));
+        facts.put(
+                "PCIe",
+                adapter.software()
+                        ? "none (software device)"
+                        : adapter.pci()
+                                .filter(path -> !path.links().isEmpty())
+                                .map(HostFacts::describe)
+                                .orElse(UNKNOWN));
+        facts.put(
+                "NUMA node",
+                adapter.numaNode().isPresent()
+                        ? String.valueOf(adapter.numaNode().getAsInt())
+                        : UNKNOWN);
+        return facts;
+    }
+
+    /** What names or locates a port, and so differs between hosts that are set up alike. */
+    public static Map<String, String> addressesOf(AdapterInfo adapter, PortInfo port) {
+        Map<String, String> facts = new LinkedHashMap<>();
+        adapter.description().ifPresent(text -> facts.put("description", text));
+        facts.put("node GUID", adapter.nodeGuid());
+        if (port.linkLayer() == LinkLayer.INFINIBAND) {
+            facts.put("LID", String.valueOf(port.lid()));
+            facts.put("subnet manager", port.subnetManagerLid() == 0 ? "none" : "LID " + port.subnetManagerLid());
+            facts.put(
+                    "P_Keys",
+                    port.partitionKeys().isEmpty()
+                            ? UNKNOWN
+                            : join(port.partitionKeys(), key -> "0x" + Integer.toHexString(key.value()), ", "));
+        }
+        if (port.interfaces().isEmpty()) {
+            facts.put("interface", "none found");
+        }
+        for (PortInfo.NetInterface each : port.interfaces()) {
+            facts.put(
+                    "interface " + each.name(),
+                    "MTU "
+                            + (each.mtuBytes().isPresent()
+                                    ? String.valueOf(each.mtuBytes().getAsInt())
+                                    : UNKNOWN)
+                            + each.ipoibMode()
+                                    .map(mode -> ", " + mode + " mode")
+                                    .orElse("") + join(each.addresses(), address -> ", " + address, ""));
+        }
+        port.gids()
+                .forEach(gid -> facts.put(
+                        "GID " + gid.index(),
+                        gid.address() + " (" + gid.kind()
+                                + gid.netInterface().map(name -> ", " + name).orElse("") + ")"));
+        adapter.pci()
+                .filter(path -> !path.links().isEmpty())
+                .ifPresent(path ->
+                        facts.put("PCIe path", join(path.links(), hop -> hop.address() + " " + hop.current(), " > ")));
+        adapter.gpu().ifPresent(gpu -> {
+            facts.put(
+                    "nearest GPU",
+                    gpu.vendor() + " " + gpu.address() + ", " + gpu.distance().description());
+            facts.put("path to GPU", gpu.path().isEmpty() ? "no bridge" : String.join(" > ", gpu.path()));
+        });
+        return facts;
+    }
+
+    private static <T> String join(List<T> items, Function<T, String> text, String separator) {
+        return items.stream().map(text).collect(Collectors.joining(separator));
+    }
+
+    private static String describe(AdapterInfo.Driver driver) {
+        return driver.name()
+                + driver.version().map(version -> " " + version).orElse("")
+                + driver.fromVendor()
+                        .map(vendor -> vendor ? " (the vendor's)" : " (the distribution's)")
+                        .orElse(" (origin unknown)");
+    }
+
+    private static String describe(PciPath path) {
+        PciSpeed narrowest = path.narrowest().orElseThrow().current();
+        PciSpeed capable = path.links().getFirst().best();
+        return narrowest + (narrowest.equals(capable) ? "" : " (the card can do " + capable + ")");
+    }
+}
