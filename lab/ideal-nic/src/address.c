@@ -121,13 +121,15 @@ static bool replace_member(struct group *group, uint32_t old, uint32_t new)
 static int change_membership(const char *verb, struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid, bool join)
 {
 	struct group *group = NULL;
-	int error = injected(verb) ?: qp->qp_type != IBV_QPT_UD || gid->raw[0] != 0xff ? EINVAL : (group = map_group(gid)) ? 0 : errno;
-	if (!error) {
+	bool raw = qp->qp_type == IBV_QPT_RAW_PACKET;
+	int error = injected(verb) ?: raw ? change_mac_group((struct qp *)qp, gid, join) :
+		qp->qp_type != IBV_QPT_UD || gid->raw[0] != 0xff ? EINVAL : (group = map_group(gid)) ? 0 : errno;
+	if (group) {
 		if (!replace_member(group, qp->qp_num, join ? qp->qp_num : 0))
 			error = !join ? EINVAL : replace_member(group, 0, qp->qp_num) ? 0 : ENOMEM;
 		munmap(group, sizeof *group);
 	}
-	return record(error, "%s qp=%u gid=%s lid=%#x", verb, qp->handle, describe_gid(gid), lid);
+	return record(error, "%s qp=%u gid=%s lid=%#x", verb, qp->handle, raw ? hex(gid, sizeof *gid) : describe_gid(gid), lid);
 }
 
 int ibv_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid) { return change_membership("attach_mcast", qp, gid, lid, true); }

@@ -47,6 +47,7 @@ static int query_device_ex(struct ibv_context *context, UNUSED const struct ibv_
 			   struct ibv_device_attr_ex *out, size_t size)
 {
 	struct ibv_device_attr_ex attr = { .phys_port_cnt_ex = model.ports, .xrc_odp_caps = model.odp,
+		.packet_pacing_caps = { 1, UINT32_MAX, model.link == ROCE ? 1 << IBV_QPT_RAW_PACKET : 0 },
 		.odp_caps = { .general_caps = model.odp ? IBV_ODP_SUPPORT : 0, .per_transport_caps = { .rc_odp_caps = model.odp,
 			.ud_odp_caps = model.odp & (IBV_ODP_SUPPORT_SEND | IBV_ODP_SUPPORT_RECV | IBV_ODP_SUPPORT_SRQ_RECV) } } };
 	int error = ibv_query_device(context, &attr.orig_attr);
@@ -84,6 +85,7 @@ struct ibv_context *ibv_open_device(struct ibv_device *device)
 		.alloc_null_mr = alloc_null_mr, .alloc_td = alloc_td, .dealloc_td = dealloc_td, .alloc_parent_domain = alloc_parent_domain,
 		.open_xrcd = open_xrcd, .close_xrcd = close_xrcd, .create_cq_ex = create_cq_ex, .create_qp_ex = create_qp_ex,
 		.create_srq_ex = create_srq_ex, .get_srq_num = get_srq_num,
+		.ibv_create_flow = create_flow, .ibv_destroy_flow = destroy_flow, .modify_qp_rate_limit = modify_qp_rate_limit,
 		.context = { .device = device, .abi_compat = __VERBS_ABI_IS_EXTENDED, .num_comp_vectors = model.vectors,
 			.async_fd = never_ready[0], .ops = { .post_send = post_send, .post_recv = post_recv,
 				.post_srq_recv = post_srq_recv, .poll_cq = poll_cq, .req_notify_cq = req_notify_cq } } };

@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -38,11 +39,11 @@ enum link { INFINIBAND, INFINIBAND_GRH, ROCE, IWARP };
 enum gid_form { GID_EMPTY, GID_LINK_LOCAL, GID_IPV6, GID_IPV4, GID_MAC };
 
 extern struct model {
-	double ns_per_byte;
+	double ns_per_byte, gpu_slowdown;
 	uint64_t latency_ns, fail_after, copy_up_to, stall_after_ns, stall_ns, drop_every;
-	bool paced, clamp_inline, leaks;
+	bool paced, clamp_inline, leaks, peer_memory;
 	const char *dir;
-	int record_fd, speed, ports, vectors, gid_count, pkey_count;
+	int record_fd, capture_fd, speed, ports, vectors, gid_count, pkey_count;
 	enum link link;
 	uint32_t vendor_id, part_id, max_inline, odp;
 	struct { enum ibv_port_state state; enum ibv_mtu mtu; uint8_t width; } port[MAX_PORTS];
@@ -93,6 +94,7 @@ bool read_numbered(const char *kind, uint32_t number, size_t offset, void *out, 
 struct inbox *create_inbox(uint32_t *number);
 struct inbox *map_inbox(uint32_t number);
 void destroy_inbox(struct inbox *inbox, uint32_t number);
+void *map_common(const char *kind, size_t size);
 struct group *map_group(const union ibv_gid *gid);
 
 static inline uint64_t now_ns(void)
@@ -157,6 +159,8 @@ struct qp {
 	struct receiver receiver;
 	char *inline_copies;
 	struct batch *batch;
+	struct steering *steering;
+	uint64_t paced_until_ps;
 	uint64_t send_ops;
 	unsigned recorded_sends, recorded_receives;
 	struct ibv_qp_attr attr;
@@ -191,7 +195,7 @@ struct pd { struct ibv_pd verbs; unsigned protection; };
 
 /* objects.c */
 
-enum kind { CONTEXT, PD, TD, XRCD, MR, CHANNEL, CQ, SRQ, QP, AH, KINDS };
+enum kind { CONTEXT, PD, TD, XRCD, MR, CHANNEL, CQ, SRQ, QP, AH, FLOW, KINDS };
 
 unsigned track(enum kind kind, void *object);
 unsigned index_of(enum kind kind, const void *object);
@@ -212,6 +216,7 @@ uint64_t stall_for(struct port *port, uint64_t start_ps);
 
 void write_line(int error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 const char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *hex(const void *bytes, size_t size);
 const char *describe_gid(const union ibv_gid *gid);
 const char *describe_address(const struct ibv_ah_attr *attr);
 const char *describe_qp_attr(const struct ibv_qp_attr *attr, int mask);
@@ -246,6 +251,20 @@ int close_xrcd(struct ibv_xrcd *xrcd);
 struct ibv_mr *alloc_null_mr(struct ibv_pd *pd);
 bool open_window(struct qp *qp, uint32_t rkey);
 void close_window(const struct qp *qp);
+extern struct mr *_Atomic gpu_regions;
+void *gpu_alias(uint64_t address);
+
+/* Where the device finds the bytes at an address of this process. The CPU cannot touch GPU memory at its own address. */
+static inline void *by_dma(uint64_t address) { return (gpu_regions ? gpu_alias(address) : NULL) ?: (void *)address; }
+
+/* ethernet.c */
+
+void start_steering(struct qp *qp);
+struct ibv_flow *create_flow(struct ibv_qp *qp, struct ibv_flow_attr *attr);
+int destroy_flow(struct ibv_flow *flow);
+int change_mac_group(struct qp *qp, const union ibv_gid *gid, bool join);
+int modify_qp_rate_limit(struct ibv_qp *verbs, struct ibv_qp_rate_limit_attr *attr);
+int send_frame(struct qp *qp, const struct ibv_send_wr *wr, uint32_t length, uint64_t due);
 
 /* cq.c, poll.c, events.c */
 
@@ -266,6 +285,7 @@ int req_notify_cq(struct ibv_cq *verbs, int solicited_only);
 struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init);
 struct route *route_to(struct qp *qp, uint32_t number);
 void close_routes(struct qp *qp);
+int send_datagram(struct qp *qp, uint32_t number, const struct ibv_send_wr *wr, uint32_t length, uint64_t due);
 int post_send(struct ibv_qp *verbs, struct ibv_send_wr *wr, struct ibv_send_wr **bad);
 int post_recv(struct ibv_qp *verbs, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
 int post_srq_recv(struct ibv_srq *verbs, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
@@ -281,5 +301,13 @@ static inline uint32_t rkey_of(const struct ibv_send_wr *wr) { return is_atomic(
 
 /* An inline request's key means nothing. */
 static inline bool uses_null_mr(const struct ibv_send_wr *wr) { return wr->sg_list->lkey == NULL_KEY && !(wr->send_flags & IBV_SEND_INLINE); }
+
+/* A request's data, or NULL for the null MR. It is the CPU that reads inline data. */
+static inline void *local_bytes(const struct ibv_send_wr *wr)
+{
+	return wr->send_flags & IBV_SEND_INLINE ? (void *)wr->sg_list->addr : uses_null_mr(wr) ? NULL : by_dma(wr->sg_list->addr);
+}
+
+static inline bool is_connectionless(enum ibv_qp_type type) { return type == IBV_QPT_UD || type == IBV_QPT_RAW_PACKET; }
 
 #pragma GCC visibility pop

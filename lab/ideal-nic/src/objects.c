@@ -1,7 +1,7 @@
 /* The live objects. Their creation indexes stand for pointers in the record, and those left at exit are leaks. */
 #include "nic.h"
 
-static const char *const kind_names[KINDS] = { "context", "pd", "td", "xrcd", "mr", "channel", "cq", "srq", "qp", "ah" };
+static const char *const kind_names[KINDS] = { "context", "pd", "td", "xrcd", "mr", "channel", "cq", "srq", "qp", "ah", "flow" };
 static struct entry { void *object; unsigned index; struct entry *next; } *live[KINDS];
 static unsigned created[KINDS];
 static pthread_mutex_t live_lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,6 +1,5 @@
 /* Turns what has been sent and what has arrived into completions. */
 #include "nic.h"
-#include <sys/uio.h>
 
 /* A send completes only once the peer has posted its receive, as with endless RNR retries. */
 static bool is_accepted(const struct signaled *s)
@@ -53,9 +52,9 @@ static void unpack(const struct receiver *r, const struct message *m, const stru
 		wc->status = IBV_WC_LOC_LEN_ERR;
 	} else if (buffer->lkey != NULL_KEY) {
 		if (wc->wc_flags & IBV_WC_GRH)
-			memcpy((char *)buffer->addr, &envelope->grh, header);
+			memcpy(by_dma(buffer->addr), &envelope->grh, header);
 		if (m->stamp & HAS_SOURCE)
-			copy_payload((char *)buffer->addr + header, &r->inbox->sources[r->received % RING], m->length);
+			copy_payload((char *)by_dma(buffer->addr) + header, &r->inbox->sources[r->received % RING], m->length);
 	}
 }
 

@@ -26,7 +26,8 @@ static int check_creation(const struct ibv_qp_init_attr_ex *init)
 {
 	enum ibv_qp_type type = init->qp_type;
 	bool xrc = type == IBV_QPT_XRC_SEND || type == IBV_QPT_XRC_RECV;
-	if ((type != IBV_QPT_RC && (model.link == IWARP || (type != IBV_QPT_UC && type != IBV_QPT_UD && !xrc))) ||
+	bool known = type == IBV_QPT_UC || type == IBV_QPT_UD || xrc || (type == IBV_QPT_RAW_PACKET && model.link == ROCE);
+	if ((type != IBV_QPT_RC && (model.link == IWARP || !known)) ||
 	    init->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
 	    init->send_ops_flags & ~(uint64_t)KNOWN_SEND_OPS)
 		return EOPNOTSUPP;
@@ -43,7 +44,7 @@ static void set_up_receiving(struct qp *qp, struct inbox *inbox)
 	struct srq *srq = (struct srq *)qp->verbs.srq;
 	bool datagram = qp->verbs.qp_type == IBV_QPT_UD;
 	qp->receiver = (struct receiver){ .inbox = inbox, .queue = srq ? &srq->queue : &qp->queue, .qp_num = qp->verbs.qp_num,
-		.datagram = datagram, .plain = !srq && !datagram && !model.copy_up_to };
+		.datagram = datagram, .plain = !srq && !is_connectionless(qp->verbs.qp_type) && !model.copy_up_to };
 	qp->queue.inbox = inbox;
 	qp->queue.depth = qp->verbs.recv_cq ? qp->init.cap.max_recv_wr : 0;
 	qp->queue.keeps_buffers = !qp->receiver.plain;
@@ -75,6 +76,8 @@ static struct qp *new_qp(struct ibv_context *context, const struct ibv_qp_init_a
 		qp->inline_copies = calloc(qp->init.cap.max_send_wr, qp->init.cap.max_inline_data);
 	if ((qp->send_ops = init->send_ops_flags))
 		offer_work_requests(qp);
+	if (init->qp_type == IBV_QPT_RAW_PACKET)
+		start_steering(qp);
 	set_up_receiving(qp, inbox);
 	if (send_cq)
 		join_cq(send_cq, qp, recv_cq == send_cq ? &qp->receiver : NULL);
@@ -91,10 +94,10 @@ struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr
 	if (qp)
 		asked->cap = qp->init.cap;
 	record(error, "create_qp qp=%u type=%s pd=%u xrcd=%u send_cq=%u recv_cq=%u srq=%u max_send_wr=%u max_recv_wr=%u "
-	       "max_send_sge=%u max_recv_sge=%u max_inline_data=%u sq_sig_all=%d", index_of(QP, qp), name_of(qp_type_names, init.qp_type),
+	       "max_send_sge=%u max_recv_sge=%u max_inline_data=%u sq_sig_all=%d%s", index_of(QP, qp), name_of(qp_type_names, init.qp_type),
 	       index_of(PD, init.pd), index_of(XRCD, init.xrcd), index_of(CQ, init.send_cq), index_of(CQ, init.recv_cq),
 	       index_of(SRQ, init.srq), init.cap.max_send_wr, init.cap.max_recv_wr, init.cap.max_send_sge, init.cap.max_recv_sge,
-	       init.cap.max_inline_data, init.sq_sig_all);
+	       init.cap.max_inline_data, init.sq_sig_all, strcmp(getenv("MLX5_SCATTER_TO_CQE") ?: "", "0") ? "" : " scatter_to_cqe=0");
 	return (struct ibv_qp *)qp;
 }
 
@@ -112,7 +115,8 @@ static int check_change(const struct qp *qp, const struct ibv_qp_attr *attr, int
 {
 	if ((mask & IBV_QP_PORT && !is_port(attr->port_num)) || (mask & IBV_QP_PKEY_INDEX && attr->pkey_index >= model.pkey_count))
 		return EINVAL;
-	return mask & IBV_QP_AV ? check_address(qp->verbs.context, &attr->ah_attr) : 0;
+	/* A raw QP takes only the service level from an address. */
+	return mask & IBV_QP_AV && !qp->steering ? check_address(qp->verbs.context, &attr->ah_attr) : 0;
 }
 
 static int connect_to(struct qp *qp, uint32_t number)
@@ -160,12 +164,12 @@ static void apply(struct qp *qp)
 	inbox->port = qp->port->number;
 	inbox->access = qp->attr.qp_access_flags;
 	inbox->qkey = qp->attr.qkey;
-	inbox->takes_datagrams = type == IBV_QPT_UD && qp->port->active && (state == IBV_QPS_RTR || state == IBV_QPS_RTS);
+	inbox->takes_datagrams = is_connectionless(type) && qp->port->active && (state == IBV_QPS_RTR || state == IBV_QPS_RTS);
 	if (state == IBV_QPS_RESET)
 		qp->broken = false;
-	qp->can_send = type == IBV_QPT_UD ? state == IBV_QPS_RTS : qp->peer && type != IBV_QPT_XRC_RECV;
+	qp->can_send = is_connectionless(type) ? state == IBV_QPS_RTS : qp->peer && type != IBV_QPT_XRC_RECV;
 	qp->plain = qp->can_send && (type == IBV_QPT_RC || (type == IBV_QPT_UC && !model.drop_every)) && !qp->broken &&
-		    !model.copy_up_to && !qp->peer->srq && qp->port->active && qp->peer_port->active;
+		    !model.copy_up_to && !gpu_regions && !qp->peer->srq && qp->port->active && qp->peer_port->active;
 }
 
 int ibv_modify_qp(struct ibv_qp *verbs, struct ibv_qp_attr *attr, int mask)
@@ -204,7 +208,7 @@ int ibv_destroy_qp(struct ibv_qp *verbs)
 	if (verbs->srq)
 		((struct srq *)verbs->srq)->users--;
 	/* Senders of datagrams must not wait for a receiver that has gone. */
-	if (verbs->qp_type == IBV_QPT_UD)
+	if (is_connectionless(verbs->qp_type))
 		inbox->takes_datagrams = false, inbox->receives_posted = inbox->taken = INT64_MAX;
 	destroy_inbox(inbox, verbs->qp_num);
 	close_window(qp);
@@ -213,5 +217,6 @@ int ibv_destroy_qp(struct ibv_qp *verbs)
 		munmap(qp->peer_port, sizeof *qp->peer_port);
 	free(qp->inline_copies);
 	free(qp->batch);
+	free(qp->steering);
 	return munmap(qp, sizeof *qp);
 }

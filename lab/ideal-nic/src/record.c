@@ -23,7 +23,7 @@ void write_line(int error, const char *format, ...)
 /* The result lasts long enough to build one line. */
 const char *text(const char *format, ...)
 {
-	static _Thread_local char slots[32][LINE];
+	static _Thread_local char slots[64][LINE];
 	static _Thread_local unsigned next;
 	char *slot = slots[next++ % COUNT(slots)];
 	va_list arguments;
@@ -31,6 +31,14 @@ const char *text(const char *format, ...)
 	vsnprintf(slot, LINE, format, arguments);
 	va_end(arguments);
 	return slot;
+}
+
+const char *hex(const void *bytes, size_t size)
+{
+	char digits[LINE] = "";
+	for (size_t i = 0; i < size; i++)
+		sprintf(digits + 2 * i, "%02x", ((const uint8_t *)bytes)[i]);
+	return text("%s", digits);
 }
 
 /* The creation index that a QP or an SRQ has in the process that owns it. */

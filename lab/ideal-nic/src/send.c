@@ -1,13 +1,13 @@
 /*
  * The send queue. A request takes effect as it is posted, and only its completion waits for the link.
- * `plain` marks an RC or UC QP with no copying, SRQ or fault: the path whose cost must stay at a few nanoseconds.
+ * `plain` marks an RC or UC QP with no copying, SRQ, GPU memory or fault: the path whose cost must stay at a few nanoseconds.
  */
 #include "nic.h"
 
 static bool copied_whole(uint32_t length) { return length - 1ull < model.copy_up_to; }
 
 /* Returns when the last byte has left the port. */
-static uint64_t occupy_link(struct port *port, uint32_t length)
+static uint64_t occupy_link(struct port *port, uint64_t length)
 {
 	uint64_t now = (now_ns() - port->epoch_ns) * 1000, free = port->free_ps, done;
 	uint64_t busy = (uint64_t)(length * port->ns_per_byte * 1000) + (port->stall_ps ? stall_for(port, free > now ? free : now) : 0);
@@ -15,6 +15,20 @@ static uint64_t occupy_link(struct port *port, uint32_t length)
 		done = (free > now ? free : now) + busy;
 	while (!atomic_compare_exchange_weak(&port->free_ps, &free, done));
 	return port->epoch_ns + done / 1000;
+}
+
+/* GPU memory may be slower than the link. */
+static uint64_t link_bytes(const struct ibv_send_wr *wr, uint32_t length)
+{
+	return length && gpu_regions && gpu_alias(wr->sg_list->addr) ? length * model.gpu_slowdown : length;
+}
+
+/* Returns when a raw QP's rate limit, in kb/s, has let the frame out. */
+static uint64_t pace_packet(struct qp *qp, uint32_t length)
+{
+	uint64_t now = (now_ns() - qp->port->epoch_ns) * 1000;
+	qp->paced_until_ps = (qp->paced_until_ps > now ? qp->paced_until_ps : now) + length * 8000000000ull / qp->attr.rate_limit;
+	return qp->port->epoch_ns + qp->paced_until_ps / 1000;
 }
 
 static inline char *remote_memory(struct qp *qp, uint32_t rkey, uint64_t address, uint32_t length)
@@ -29,7 +43,7 @@ static inline char *remote_memory(struct qp *qp, uint32_t rkey, uint64_t address
 /* The program may reuse an inline buffer at once, but the receiver reads it later. */
 static struct source source_of(struct qp *qp, const struct ibv_send_wr *wr, uint32_t length)
 {
-	void *data = uses_null_mr(wr) ? NULL : (void *)wr->sg_list->addr;
+	void *data = local_bytes(wr);
 	if (wr->send_flags & IBV_SEND_INLINE)
 		data = memcpy(qp->inline_copies + qp->posted % qp->init.cap.max_send_wr * qp->init.cap.max_inline_data, data, length);
 	return (struct source){ (uint64_t)data, flip_for(qp, length), qp->queue.inbox->owner };
@@ -40,14 +54,14 @@ SPECIALISED int deliver(struct qp *qp, struct route *route, const struct ibv_sen
 {
 	struct inbox *inbox = route->inbox;
 	uint64_t stamp = due << STAMP_BITS | (has_immediate(wr->opcode) ? HAS_IMMEDIATE : 0) | (is_write(wr->opcode) ? IS_WRITE : 0);
-	bool datagram = qp->verbs.qp_type == IBV_QPT_UD, many_senders = !plain && (datagram || qp->verbs.qp_type == IBV_QPT_XRC_SEND);
+	bool datagram = qp->verbs.qp_type == IBV_QPT_UD, many_senders = !plain && (is_connectionless(qp->verbs.qp_type) || qp->verbs.qp_type == IBV_QPT_XRC_SEND);
 	if (many_senders) {
 		lock(&inbox->senders_lock);
 		if ((route->sent = inbox->sent) >= inbox->taken + RING)
 			return unlock(&inbox->senders_lock), ENOMEM;
 		if (datagram)
 			address_datagram(&inbox->envelopes[route->sent % RING], qp, wr, length);
-		else
+		else if (qp->peer)
 			inbox->envelopes[route->sent % RING].qp_num = qp->peer->number;
 	}
 	if (!plain && is_send(wr->opcode) && copied_whole(length) && inbox->copies) {
@@ -65,15 +79,17 @@ SPECIALISED int deliver(struct qp *qp, struct route *route, const struct ibv_sen
 }
 
 /* A datagram with no such QP, or with the wrong Q_Key, is lost without a word. */
-static int send_datagram(struct qp *qp, uint32_t number, const struct ibv_send_wr *wr, uint32_t length, uint64_t due)
+int send_datagram(struct qp *qp, uint32_t number, const struct ibv_send_wr *wr, uint32_t length, uint64_t due)
 {
-	uint32_t qkey = wr->wr.ud.remote_qkey >> 31 ? qp->attr.qkey : wr->wr.ud.remote_qkey;
+	uint32_t qkey = qp->steering || wr->wr.ud.remote_qkey >> 31 ? qp->attr.qkey : wr->wr.ud.remote_qkey;
 	struct route *route = route_to(qp, number);
 	return route && route->inbox->takes_datagrams && route->inbox->qkey == qkey ? deliver(qp, route, wr, length, due, false) : 0;
 }
 
 SPECIALISED int send_message(struct qp *qp, const struct ibv_send_wr *wr, uint32_t length, uint64_t due, bool plain)
 {
+	if (!plain && qp->steering)
+		return send_frame(qp, wr, length, due);
 	if (plain || qp->verbs.qp_type != IBV_QPT_UD) {
 		bool xrc = !plain && qp->verbs.qp_type == IBV_QPT_XRC_SEND;
 		return deliver(qp, xrc ? route_to(qp, wr->qp_type.xrc.remote_srqn) : qp->peer, wr, length, due, plain);
@@ -94,7 +110,7 @@ SPECIALISED int write_remote(struct qp *qp, const struct ibv_send_wr *wr, uint32
 	if (!length || wr->wr.rdma.rkey == NULL_KEY)
 		return 0;
 	char *target = remote_memory(qp, wr->wr.rdma.rkey, wr->wr.rdma.remote_addr, length);
-	const char *source = uses_null_mr(wr) ? NULL : (const char *)wr->sg_list->addr;
+	const char *source = !plain ? local_bytes(wr) : uses_null_mr(wr) ? NULL : (const char *)wr->sg_list->addr;
 	char last = source ? source[length - 1] : 0;
 	if (!target)
 		return EACCES;
@@ -115,7 +131,7 @@ SPECIALISED int write_remote(struct qp *qp, const struct ibv_send_wr *wr, uint32
 static int fetch(struct qp *qp, const struct ibv_send_wr *wr, uint32_t length)
 {
 	bool read = wr->opcode == IBV_WR_RDMA_READ;
-	char *local = (char *)wr->sg_list->addr;
+	char *local = by_dma(wr->sg_list->addr);
 	uint64_t old = wr->wr.atomic.compare_add, nothing = 0;
 	void *remote = rkey_of(wr) == NULL_KEY ? (char *)&nothing : remote_memory(qp, rkey_of(wr), wr->wr.rdma.remote_addr, length);
 	if (!remote)
@@ -191,14 +207,23 @@ SPECIALISED int post_one(struct qp *qp, const struct ibv_send_wr *wr, bool plain
 		return ENOMEM;
 	if (wr->num_sge > 1 || (wr->send_flags & IBV_SEND_INLINE && length > qp->init.cap.max_inline_data))
 		return EINVAL;
-	if (!plain && (!qp->can_send || (qp->verbs.qp_type == IBV_QPT_UD && !(is_send(wr->opcode) && wr->wr.ud.ah))))
+	if (!plain && (!qp->can_send || (qp->verbs.qp_type == IBV_QPT_UD && !(is_send(wr->opcode) && wr->wr.ud.ah)) ||
+		       (qp->steering && wr->opcode != IBV_WR_SEND)))
 		return EINVAL;
+	/* A provider copies inline data with the CPU, which faults on GPU memory. */
+	if (!plain && length && wr->send_flags & IBV_SEND_INLINE)
+		(void)*(volatile char *)wr->sg_list->addr;
 	if (wr->opcode >= COUNT(completes_as))
 		return EOPNOTSUPP;
 
 	bool read = wr->opcode == IBV_WR_RDMA_READ;
-	uint64_t arrival = model.paced || (read && qp->peer_port->paced) ? occupy_link(read ? qp->peer_port : qp->port, length) + model.latency_ns : 0;
-	bool reliable = qp->verbs.qp_type != IBV_QPT_UC && qp->verbs.qp_type != IBV_QPT_UD;
+	uint64_t arrival = model.paced || (read && qp->peer_port->paced) ?
+		occupy_link(read ? qp->peer_port : qp->port, plain ? length : link_bytes(wr, length)) + model.latency_ns : 0;
+	if (!plain && qp->steering && qp->attr.rate_limit) {
+		uint64_t allowed = pace_packet(qp, length) + model.latency_ns;
+		arrival = allowed > arrival ? allowed : arrival;
+	}
+	bool reliable = qp->verbs.qp_type != IBV_QPT_UC && !is_connectionless(qp->verbs.qp_type);
 	enum ibv_wc_status status = plain ? IBV_WC_SUCCESS : fate_of(qp, wr, length, reliable);
 	if (!status) {
 		int error = carry_out(qp, wr, length, arrival, plain);

@@ -120,7 +120,8 @@ static const char *to_verb(const char *name, const char *word)
 {
 	static const char *const verbs[] = { "fork_init", "get_device_list", "open_device", "close_device", "query_device",
 		"query_port", "query_gid", "query_gid_table", "query_pkey", "get_pkey_index", "alloc_pd", "dealloc_pd", "alloc_td",
-		"dealloc_td", "alloc_parent_domain", "open_xrcd", "close_xrcd", "reg_mr", "alloc_null_mr", "dereg_mr",
+		"dealloc_td", "alloc_parent_domain", "open_xrcd", "close_xrcd", "reg_mr", "reg_dmabuf_mr", "alloc_null_mr",
+		"dereg_mr", "create_flow", "destroy_flow", "modify_qp_rate_limit",
 		"create_comp_channel", "destroy_comp_channel", "create_cq", "destroy_cq", "req_notify_cq", "get_cq_event", "poll_cq",
 		"create_srq", "query_srq", "get_srq_num", "destroy_srq", "create_qp", "modify_qp", "query_qp", "destroy_qp",
 		"create_ah", "destroy_ah", "attach_mcast", "detach_mcast", "post_send", "post_recv", "post_srq_recv" };
@@ -155,11 +156,20 @@ static void read_faults(void)
 	}
 }
 
+static int output_file(const char *name)
+{
+	int fd = setting(name) ? open(setting(name), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : 0;
+	if (fd < 0)
+		perror(setting(name)), reject(name);
+	return fd;
+}
+
 __attribute__((constructor)) static void read_model(void)
 {
 	double gbps = number("IDEAL_NIC_GBPS", 0, 0, 1e9);
-	const char *record_file = setting("IDEAL_NIC_RECORD");
 	model.ns_per_byte = gbps ? 8 / gbps : 0;
+	model.gpu_slowdown = gbps / number("IDEAL_NIC_GPU_GBPS", gbps ?: 1, 1e-3, gbps);
+	model.peer_memory = number("IDEAL_NIC_PEER_MEMORY", 1, 0, 1);
 	model.latency_ns = number("IDEAL_NIC_LATENCY_NS", 0, 0, 1e15);
 	model.copy_up_to = number("IDEAL_NIC_COPY_UP_TO", 0, 0, 1e18);
 	model.leaks = number("IDEAL_NIC_LEAKS", 0, 0, 1);
@@ -167,6 +177,6 @@ __attribute__((constructor)) static void read_model(void)
 	read_identity();
 	read_faults();
 	model.paced = gbps || model.latency_ns || model.stall_ns;
-	if (record_file && (model.record_fd = open(record_file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) < 0)
-		perror(record_file), reject("IDEAL_NIC_RECORD");
+	model.record_fd = output_file("IDEAL_NIC_RECORD");
+	model.capture_fd = output_file("IDEAL_NIC_CAPTURE");
 }

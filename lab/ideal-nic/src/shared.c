@@ -70,11 +70,16 @@ void destroy_inbox(struct inbox *inbox, uint32_t number)
 	munmap(inbox, sizeof *inbox);
 }
 
-/* Whoever names a group first, sender or member, creates it. */
+/* Whoever names it first creates it. */
+void *map_common(const char *kind, size_t size)
+{
+	int fd = sized(open(file_of(kind, 1), O_RDWR | O_CREAT, 0600), size);
+	return fd < 0 || close(fd) ? NULL : map_numbered(kind, 1, PAGE);
+}
+
 struct group *map_group(const union ibv_gid *gid)
 {
 	char kind[64];
 	snprintf(kind, sizeof kind, "group-%016llx%016llx", gid->global.subnet_prefix, gid->global.interface_id);
-	int fd = sized(open(file_of(kind, 1), O_RDWR | O_CREAT, 0600), sizeof(struct group));
-	return fd < 0 || close(fd) ? NULL : map_numbered(kind, 1, PAGE);
+	return map_common(kind, sizeof(struct group));
 }

@@ -39,12 +39,10 @@ static const char *describe_operands(const struct ibv_send_wr *wr)
 
 static const char *describe_payload(const struct ibv_send_wr *wr)
 {
-	char hex[2 * RECORDED_BYTES + 1];
+	static const char zeros[RECORDED_BYTES];
 	if (!(is_send(wr->opcode) || is_write(wr->opcode)) || !wr->num_sge || !wr->sg_list->length)
 		return "";
-	for (uint32_t i = 0; i < wr->sg_list->length && i < RECORDED_BYTES; i++)
-		sprintf(hex + 2 * i, "%02x", uses_null_mr(wr) ? 0 : ((const uint8_t *)wr->sg_list->addr)[i]);
-	return text(" data=%s", hex);
+	return text(" data=%s", hex(local_bytes(wr) ?: zeros, wr->sg_list->length < RECORDED_BYTES ? wr->sg_list->length : RECORDED_BYTES));
 }
 
 /* Requests are recorded before they are posted, since the peer's answer may overwrite the payload at once. */
