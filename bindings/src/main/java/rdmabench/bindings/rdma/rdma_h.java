@@ -619,6 +619,15 @@ public class rdma_h {
     public static int IBV_QPT_UD() {
         return IBV_QPT_UD;
     }
+    private static final int IBV_QPT_RAW_PACKET = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_type.IBV_QPT_RAW_PACKET = 8
+     * }
+     */
+    public static int IBV_QPT_RAW_PACKET() {
+        return IBV_QPT_RAW_PACKET;
+    }
     private static final int IBV_QPT_XRC_SEND = (int)9L;
     /**
      * {@snippet lang=c :
@@ -897,6 +906,78 @@ public class rdma_h {
      */
     public static int IBV_SEND_INLINE() {
         return IBV_SEND_INLINE;
+    }
+    private static final int IBV_FLOW_ATTR_NORMAL = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_attr_type.IBV_FLOW_ATTR_NORMAL = 0
+     * }
+     */
+    public static int IBV_FLOW_ATTR_NORMAL() {
+        return IBV_FLOW_ATTR_NORMAL;
+    }
+    private static final int IBV_FLOW_ATTR_ALL_DEFAULT = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_attr_type.IBV_FLOW_ATTR_ALL_DEFAULT = 1
+     * }
+     */
+    public static int IBV_FLOW_ATTR_ALL_DEFAULT() {
+        return IBV_FLOW_ATTR_ALL_DEFAULT;
+    }
+    private static final int IBV_FLOW_ATTR_SNIFFER = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_attr_type.IBV_FLOW_ATTR_SNIFFER = 3
+     * }
+     */
+    public static int IBV_FLOW_ATTR_SNIFFER() {
+        return IBV_FLOW_ATTR_SNIFFER;
+    }
+    private static final int IBV_FLOW_SPEC_ETH = (int)32L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_spec_type.IBV_FLOW_SPEC_ETH = 32
+     * }
+     */
+    public static int IBV_FLOW_SPEC_ETH() {
+        return IBV_FLOW_SPEC_ETH;
+    }
+    private static final int IBV_FLOW_SPEC_IPV6 = (int)49L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_spec_type.IBV_FLOW_SPEC_IPV6 = 49
+     * }
+     */
+    public static int IBV_FLOW_SPEC_IPV6() {
+        return IBV_FLOW_SPEC_IPV6;
+    }
+    private static final int IBV_FLOW_SPEC_IPV4_EXT = (int)50L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_spec_type.IBV_FLOW_SPEC_IPV4_EXT = 50
+     * }
+     */
+    public static int IBV_FLOW_SPEC_IPV4_EXT() {
+        return IBV_FLOW_SPEC_IPV4_EXT;
+    }
+    private static final int IBV_FLOW_SPEC_TCP = (int)64L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_spec_type.IBV_FLOW_SPEC_TCP = 64
+     * }
+     */
+    public static int IBV_FLOW_SPEC_TCP() {
+        return IBV_FLOW_SPEC_TCP;
+    }
+    private static final int IBV_FLOW_SPEC_UDP = (int)65L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_flow_spec_type.IBV_FLOW_SPEC_UDP = 65
+     * }
+     */
+    public static int IBV_FLOW_SPEC_UDP() {
+        return IBV_FLOW_SPEC_UDP;
     }
     private static final int IBV_CQ_INIT_ATTR_MASK_PD = (int)2L;
     /**
@@ -1674,6 +1755,69 @@ public class rdma_h {
                 traceDowncall("ibv_reg_mr", pd, addr, length, access);
             }
             return (MemorySegment)mh$.invokeExact(pd, addr, length, access);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class ibv_reg_dmabuf_mr {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            rdma_h.C_POINTER,
+            rdma_h.C_POINTER,
+            rdma_h.C_LONG,
+            rdma_h.C_LONG,
+            rdma_h.C_LONG,
+            rdma_h.C_INT,
+            rdma_h.C_INT
+        );
+
+        public static final MemorySegment ADDR = rdma_h.findOrThrow("ibv_reg_dmabuf_mr");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd, int access)
+     * }
+     */
+    public static FunctionDescriptor ibv_reg_dmabuf_mr$descriptor() {
+        return ibv_reg_dmabuf_mr.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd, int access)
+     * }
+     */
+    public static MethodHandle ibv_reg_dmabuf_mr$handle() {
+        return ibv_reg_dmabuf_mr.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd, int access)
+     * }
+     */
+    public static MemorySegment ibv_reg_dmabuf_mr$address() {
+        return ibv_reg_dmabuf_mr.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd, int access)
+     * }
+     */
+    public static MemorySegment ibv_reg_dmabuf_mr(MemorySegment pd, long offset, long length, long iova, int fd, int access) {
+        var mh$ = ibv_reg_dmabuf_mr.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_reg_dmabuf_mr", pd, offset, length, iova, fd, access);
+            }
+            return (MemorySegment)mh$.invokeExact(pd, offset, length, iova, fd, access);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
