@@ -1,11 +1,11 @@
 package rdmabench.endpoint;
 
-import rdmabench.loop.Rotation;
 import rdmabench.os.Pages;
 import rdmabench.spec.Metric;
 import rdmabench.spec.QueueSpec;
 import rdmabench.spec.Transport;
 import rdmabench.spec.Workload;
+import rdmabench.verbs.Rotation;
 
 /**
  * How messages move through a queue pair's two areas: the local one, which it sends from and reads into, and the

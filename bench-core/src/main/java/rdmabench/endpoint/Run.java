@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import rdmabench.loop.Marks;
+import rdmabench.loop.MeasuredWindow;
 import rdmabench.loop.Stop;
 import rdmabench.loop.WarmUp;
 import rdmabench.os.CloseStack;
@@ -76,11 +77,12 @@ final class Run implements Watchdog.Verdict {
             }
             Watchdog watchdog = watch.push(newWatchdog());
             watchdog.start();
+            WarmUp.makeRoom();
             oversight.ready();
             watchdog.arm();
             startLine.open();
             if (startLine.cross()) {
-                own.loop.run();
+                MeasuredWindow.run(own.loop);
             }
         } catch (RuntimeException e) {
             fail(e);
@@ -101,7 +103,7 @@ final class Run implements Watchdog.Verdict {
                                 new Worker(endpoint, endpoint.groups.get(index), sizeBytes, length, stop, arena);
                         built.complete(worker);
                         if (startLine.cross()) {
-                            worker.loop.run();
+                            MeasuredWindow.run(worker.loop);
                         }
                     } catch (RuntimeException e) {
                         fail(e);

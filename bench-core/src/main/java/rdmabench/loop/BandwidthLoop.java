@@ -21,6 +21,10 @@ public final class BandwidthLoop implements Loop {
 
     @Override
     public void run() {
+        stream();
+    }
+
+    private void stream() {
         if (sender != null) {
             sender.start(System.nanoTime());
         }

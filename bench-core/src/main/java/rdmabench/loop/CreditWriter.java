@@ -18,9 +18,10 @@ public final class CreditWriter {
         this.untilNext = interval;
     }
 
-    void onReceive(long received) {
-        if (--untilNext == 0) {
-            untilNext = interval;
+    void onReceive(int messages, long received) {
+        untilNext -= messages;
+        if (untilNext <= 0) {
+            untilNext = Math.max(1, untilNext + interval);
             RawMemory.putInt(sourceAddress, (int) received);
             write.post();
         }

@@ -54,6 +54,10 @@ public final class LatencyLoop implements Loop {
 
     @Override
     public void run() {
+        exchange();
+    }
+
+    private void exchange() {
         long messages = schedule.messages();
         boolean opens = schedule.part() == Part.OPENS;
         boolean answers = schedule.part() == Part.ANSWERS;

@@ -2,6 +2,7 @@ package rdmabench.loop;
 
 import org.jspecify.annotations.Nullable;
 import rdmabench.verbs.ReceiveList;
+import rdmabench.verbs.Rotation;
 
 /** The receiving half of one queue pair. Its requests carry its place among the receiver's lanes as their id. */
 public final class ReceiveLane {
@@ -33,25 +34,23 @@ public final class ReceiveLane {
         credits = writer;
     }
 
-    void consume() {
-        received++;
+    void consume(int messages) {
+        received += messages;
         if (verifier != null) {
-            verifier.check(1);
+            verifier.check(messages);
         }
         replenish();
         if (credits != null) {
-            credits.onReceive(received);
+            credits.onReceive(messages, received);
         }
     }
 
     /** Posts no more than the run needs, so that none is left over for the next size. */
     void replenish() {
-        long lastStart = Math.min(quota, received + depth) - listLength;
-        while (posted <= lastStart) {
-            requests.aim(addresses.next());
-            requests.post();
-            posted += listLength;
-        }
+        int room = (int) (Math.min(quota, received + depth) - posted);
+        int lists = listLength == 1 ? room : room / listLength;
+        requests.post(lists, addresses);
+        posted += (long) lists * listLength;
     }
 
     /** Another thread sees a value no older than the last one that it read from the receiver's tally. */

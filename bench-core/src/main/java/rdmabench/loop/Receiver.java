@@ -41,16 +41,13 @@ public final class Receiver {
 
     /** Polls once, and returns how many messages it found. */
     int collect() {
+        return pollOnce();
+    }
+
+    private int pollOnce() {
         long before = windowIsFixed ? 0 : System.nanoTime();
         int found = completions.poll();
-        for (int i = 0; i < found; i++) {
-            int lane = (int) completions.successfulId(i);
-            if ((expectedBytes != ReceiveRules.ANY_LENGTH && completions.receivedBytes(i) != expectedBytes)
-                    || (expectsImmediate && !completions.hasImmediate(i))) {
-                throw unexpected(i);
-            }
-            lanes[lane].consume();
-        }
+        consume(found);
         if (!windowIsFixed) {
             openWindow(before, found);
         }
@@ -62,6 +59,28 @@ public final class Receiver {
             }
         }
         return found;
+    }
+
+    /** Neighbouring completions of one lane are handed over together. */
+    private void consume(int found) {
+        int next = 0;
+        while (next < found) {
+            int first = next;
+            long lane = checkedLane(first);
+            do {
+                next++;
+            } while (next < found && checkedLane(next) == lane);
+            lanes[(int) lane].consume(next - first);
+        }
+    }
+
+    private long checkedLane(int entry) {
+        long lane = completions.successfulId(entry);
+        if ((expectedBytes != ReceiveRules.ANY_LENGTH && completions.receivedBytes(entry) != expectedBytes)
+                || (expectsImmediate && !completions.hasImmediate(entry))) {
+            throw receiveFailure(entry);
+        }
+        return lane;
     }
 
     /**
@@ -85,7 +104,7 @@ public final class Receiver {
         return received >= total;
     }
 
-    private RunException unexpected(int entry) {
+    private RunException receiveFailure(int entry) {
         if (expectsImmediate && !completions.hasImmediate(entry)) {
             return new RunException("a message came without immediate data; give both ends the same options");
         }

@@ -3,6 +3,7 @@ package rdmabench.loop;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 import rdmabench.os.RawMemory;
+import rdmabench.verbs.Rotation;
 import rdmabench.verbs.SendList;
 
 /** The sending half of one queue pair. */
@@ -65,25 +66,34 @@ public final class SendLane {
 
     private long post(long room) {
         long before = posted;
-        long lastStart = before + room - listLength;
-        long count = before;
-        while (count <= lastStart) {
-            count += listLength;
-            unsignalled += listLength;
-            int covered = 0;
-            if (unsignalled >= moderation || count == quota) {
-                covered = Math.min(unsignalled, moderation);
+        long end = before + (listLength == 1 ? room : room - room % listLength);
+        while (posted < end) {
+            // The posts up to the next change of signalling are all alike, so they go in one tight burst.
+            long untilSignal = Math.min(moderation - unsignalled, quota - posted);
+            long messages;
+            if (moderation <= listLength) {
+                messages = end - posted;
+                layOutToCover(moderation);
+            } else if (untilSignal == 1) {
+                messages = 1;
+                layOutToCover(unsignalled + 1);
                 unsignalled = 0;
+            } else {
+                messages = Math.min(untilSignal - 1, end - posted);
+                layOutToCover(0);
+                unsignalled += (int) messages;
             }
-            if (covered != laidOutToCover) {
-                laidOutToCover = covered;
-                requests.signal(covered != 0, id(index, covered));
-            }
-            requests.aim(local.next(), remote.next());
-            requests.post();
+            requests.post(listLength == 1 ? (int) messages : (int) messages / listLength, local, remote);
+            posted += messages;
         }
-        posted = count;
-        return count - before;
+        return end - before;
+    }
+
+    private void layOutToCover(int messages) {
+        if (messages != laidOutToCover) {
+            laidOutToCover = messages;
+            requests.signal(messages != 0, id(index, messages));
+        }
     }
 
     void complete(int messages) {

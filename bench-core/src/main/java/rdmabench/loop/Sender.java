@@ -37,8 +37,12 @@ public final class Sender {
         }
     }
 
-    /** Offers each lane its turn. A paced burst starts at the lane after the one where the last burst ended. */
     void fill() {
+        offerTurns();
+    }
+
+    /** A paced burst starts at the lane after the one where the last burst ended. */
+    private void offerTurns() {
         long budget =
                 pacer == null ? Long.MAX_VALUE : pacer.released(System.nanoTime() - tally.startNanos(), total) - posted;
         for (int turns = lanes.length; turns > 0 && budget > 0; turns--) {
@@ -55,6 +59,10 @@ public final class Sender {
 
     /** Polls once, and returns how many completions it found. */
     int reap() {
+        return pollOnce();
+    }
+
+    private int pollOnce() {
         int found = completions.poll();
         long covered = 0;
         for (int i = 0; i < found; i++) {

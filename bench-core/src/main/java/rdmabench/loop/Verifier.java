@@ -1,13 +1,13 @@
 package rdmabench.loop;
 
-import java.lang.foreign.MemorySegment;
 import rdmabench.os.Libc;
 import rdmabench.os.RawMemory;
 import rdmabench.verbs.DataPath;
+import rdmabench.verbs.Rotation;
 
 /** Compares the messages of one queue pair, in order, with the bytes that were meant to arrive. */
 public final class Verifier {
-    private static final MemorySegment MEMCMP = Libc.MEMCMP.function().address();
+    private static final long MEMCMP = Libc.MEMCMP.function().address();
 
     private final int qpIndex;
     private final int sizeBytes;
@@ -27,13 +27,13 @@ public final class Verifier {
             long actual = arrived.next();
             long wanted = expected.next();
             if (DataPath.call(MEMCMP, actual, wanted, sizeBytes) != 0) {
-                throw corruption(actual, wanted);
+                throw dataFailure(actual, wanted);
             }
             checked++;
         }
     }
 
-    private CorruptDataException corruption(long actual, long wanted) {
+    private CorruptDataException dataFailure(long actual, long wanted) {
         long offset = Math.max(0, RawMemory.view(actual, sizeBytes).mismatch(RawMemory.view(wanted, sizeBytes)));
         return new CorruptDataException(
                 qpIndex,

@@ -13,6 +13,7 @@ import rdmabench.spec.Workload;
 import rdmabench.verbs.CompletionWaiter;
 import rdmabench.verbs.Completions;
 import rdmabench.verbs.ReceiveList;
+import rdmabench.verbs.Rotation;
 import rdmabench.verbs.SendList;
 import rdmabench.verbs.SendRequest;
 import rdmabench.verbs.Span;
@@ -30,8 +31,12 @@ public final class WarmUp {
     private static final boolean COMPILES_AT_ONCE = Boolean.getBoolean("rdmabench.tunedJvm");
 
     private static final Duration BACKGROUND_COMPILER_TIME = Duration.ofMillis(400);
-    private static final int ROUNDS = 24;
+    private static final int ROUNDS = 32;
+    private static final int DOWNCALLS = 100;
     private static final int MESSAGES = 4;
+
+    /** Half of the young generation that {@code config/jvm.options} sets. */
+    private static final long TIDY_HEAP_BYTES = 32 << 20;
 
     private final TestSpec spec;
     private final Role role;
@@ -68,10 +73,29 @@ public final class WarmUp {
         }
         try (Arena arena = Arena.ofConfined()) {
             WarmUp warmUp = new WarmUp(arena, spec, role, credits);
+            warmUp.profileDowncalls();
             Deadline enough = Deadline.after(COMPILES_AT_ONCE ? Duration.ZERO : BACKGROUND_COMPILER_TIME);
             for (int round = 0; round < ROUNDS || !enough.hasPassed(); round++) {
                 warmUp.flowing().run();
                 warmUp.stalled().run();
+            }
+        }
+    }
+
+    /** Collects garbage now if there is much, so that what other threads allocate during a run cannot fill the heap. */
+    public static void makeRoom() {
+        Runtime runtime = Runtime.getRuntime();
+        if (COMPILES_AT_ONCE && runtime.totalMemory() - runtime.freeMemory() > TIDY_HEAP_BYTES) {
+            System.gc();
+        }
+    }
+
+    /** The loops inline the JDK's downcall code well only if that has its profile first. */
+    private void profileDowncalls() {
+        for (int call = 0; call < DOWNCALLS; call++) {
+            empty.poll();
+            if (waiter != null) {
+                waiter.await();
             }
         }
     }

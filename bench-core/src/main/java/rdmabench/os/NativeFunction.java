@@ -17,7 +17,7 @@ import java.util.Arrays;
  * register of its own. A generated wrapper cannot capture {@code errno}, and linking one for each signature would add
  * about 6 ms a signature to every command's start.
  */
-public record NativeFunction(String name, MemorySegment address, Convention convention) {
+public record NativeFunction(String name, long address, Convention convention) {
     public static final int MAX_ARGUMENTS = 6;
 
     private static final MethodHandle CALL = Linker.nativeLinker()
@@ -39,7 +39,7 @@ public record NativeFunction(String name, MemorySegment address, Convention conv
     public static NativeFunction find(SymbolLookup library, String name, Convention convention) {
         MemorySegment address = library.find(name)
                 .orElseThrow(() -> new RunException("the installed libraries are too old: they lack " + name));
-        return new NativeFunction(name, address, convention);
+        return new NativeFunction(name, address.address(), convention);
     }
 
     /**
@@ -52,7 +52,8 @@ public record NativeFunction(String name, MemorySegment address, Convention conv
         MemorySegment state = CALL_STATE.get();
         long result;
         try {
-            result = (long) CALL.invokeExact(address, state, a[0], a[1], a[2], a[3], a[4], a[5]);
+            result = (long)
+                    CALL.invokeExact(MemorySegment.ofAddress(address), state, a[0], a[1], a[2], a[3], a[4], a[5]);
         } catch (Throwable e) {
             throw new AssertionError("a downcall cannot throw", e);
         }

@@ -54,11 +54,11 @@ public final class CompletionQueue extends Handle {
     }
 
     /** The provider's {@code poll_cq}. */
-    public MemorySegment pollFunction() {
+    public long pollFunction() {
         return ops.dataPath(ibv_context_ops.poll_cq$offset());
     }
 
-    MemorySegment notifyFunction() {
+    long notifyFunction() {
         return ops.dataPath(ibv_context_ops.req_notify_cq$offset());
     }
 

@@ -1,7 +1,6 @@
 package rdmabench.verbs;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.List;
 import rdmabench.os.Descriptors;
@@ -14,15 +13,15 @@ public final class CompletionWaiter {
     /** A sleeper looks up this often, to see whether it should stop. */
     private static final int NAP_MILLIS = 50;
 
-    private final MemorySegment notify;
-    private final MemorySegment poll;
-    private final MemorySegment getEvent;
-    private final MemorySegment acknowledge;
+    private final long notify;
+    private final long poll;
+    private final long getEvent;
+    private final long acknowledge;
     private final long channel;
     private final long readableSet;
     private final long queueField;
 
-    private CompletionWaiter(Arena arena, List<MemorySegment> functions, long channel, long readableSet) {
+    private CompletionWaiter(Arena arena, List<Long> functions, long channel, long readableSet) {
         this.notify = functions.get(0);
         this.poll = functions.get(1);
         this.getEvent = functions.get(2);

@@ -1,7 +1,6 @@
 package rdmabench.verbs;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import rdmabench.bindings.rdma.ibv_wc;
 import rdmabench.bindings.rdma.rdma_h;
 import rdmabench.os.Pages;
@@ -18,12 +17,12 @@ public final class Completions {
     private static final int SUCCESS = rdma_h.IBV_WC_SUCCESS();
     private static final int WITH_IMMEDIATE = rdma_h.IBV_WC_WITH_IMM();
 
-    private final MemorySegment function;
+    private final long function;
     private final long queue;
     private final int batch;
     private final long entries;
 
-    private Completions(Arena arena, MemorySegment function, long queue, int batch) {
+    private Completions(Arena arena, long function, long queue, int batch) {
         this.function = function;
         this.queue = queue;
         this.batch = batch;

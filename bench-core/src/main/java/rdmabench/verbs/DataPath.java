@@ -13,7 +13,7 @@ import rdmabench.os.Libc;
  */
 public final class DataPath {
     /** Returns its first argument: in place of a post it succeeds on 0, and in place of a poll it finds that many. */
-    static final MemorySegment ECHO = Libc.ABS.function().address();
+    static final long ECHO = Libc.ABS.function().address();
 
     private static final FunctionDescriptor THREE_WORDS = FunctionDescriptor.of(
             ValueLayout.JAVA_INT, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG);
@@ -26,24 +26,24 @@ public final class DataPath {
      * Calls a function that never sleeps, without the thread-state change of an ordinary downcall. Soft-RoCE's post
      * enters the kernel but does not sleep there; the worst that does is delay a safepoint.
      */
-    public static int call(MemorySegment function, long first, long second, long third) {
+    public static int call(long function, long first, long second, long third) {
         try {
-            return (int) BRIEF.invokeExact(function, first, second, third);
+            return (int) BRIEF.invokeExact(MemorySegment.ofAddress(function), first, second, third);
         } catch (Throwable e) {
-            throw unexpected(e);
+            throw callFailure(e);
         }
     }
 
     /** Calls a function that may sleep. */
-    static int callBlocking(MemorySegment function, long first, long second, long third) {
+    public static int callBlocking(long function, long first, long second, long third) {
         try {
-            return (int) Blocking.CALL.invokeExact(function, first, second, third);
+            return (int) Blocking.CALL.invokeExact(MemorySegment.ofAddress(function), first, second, third);
         } catch (Throwable e) {
-            throw unexpected(e);
+            throw callFailure(e);
         }
     }
 
-    private static AssertionError unexpected(Throwable e) {
+    private static AssertionError callFailure(Throwable e) {
         return new AssertionError("a downcall cannot throw", e);
     }
 

@@ -1,6 +1,5 @@
 package rdmabench.verbs;
 
-import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import rdmabench.bindings.libc.libc_h;
 import rdmabench.bindings.rdma.ibv_context;
@@ -17,8 +16,8 @@ import rdmabench.os.RawMemory;
 record ProviderOps(long context) {
     private static final long ABI_IS_EXTENDED = -1;
 
-    MemorySegment dataPath(long offsetInOps) {
-        return MemorySegment.ofAddress(RawMemory.getLong(context + ibv_context.ops$offset() + offsetInOps));
+    long dataPath(long offsetInOps) {
+        return RawMemory.getLong(context + ibv_context.ops$offset() + offsetInOps);
     }
 
     /** The struct grows at its front, so an older library's copy lacks the lowest offsets. */
@@ -29,9 +28,7 @@ record ProviderOps(long context) {
             return Optional.empty();
         }
         long function = RawMemory.getLong(start + offset);
-        return function == 0
-                ? Optional.empty()
-                : Optional.of(new NativeFunction(name, MemorySegment.ofAddress(function), convention));
+        return function == 0 ? Optional.empty() : Optional.of(new NativeFunction(name, function, convention));
     }
 
     /** Calls an extended verb that makes an object. {@code feature} names what the user asked for. */

@@ -68,12 +68,12 @@ public final class QueuePair extends Handle implements ReceiveQueue {
     }
 
     /** The provider's {@code post_send}. */
-    public MemorySegment postSendFunction() {
+    public long postSendFunction() {
         return ops.dataPath(ibv_context_ops.post_send$offset());
     }
 
     @Override
-    public MemorySegment postReceiveFunction() {
+    public long postReceiveFunction() {
         return ops.dataPath(ibv_context_ops.post_recv$offset());
     }
 

@@ -10,13 +10,13 @@ import rdmabench.os.RawMemory;
 
 /** Receives that are laid out once and posted as often as wanted, on the same terms as a {@link SendList}. */
 public final class ReceiveList {
-    private final MemorySegment function;
+    private final long function;
     private final long queue;
     private final long first;
     private final long rejected;
     private final long addressField;
 
-    private ReceiveList(Arena arena, MemorySegment function, long queue, List<Span> spans, long id) {
+    private ReceiveList(Arena arena, long function, long queue, List<Span> spans, long id) {
         this.function = function;
         this.queue = queue;
         long next = 0;
@@ -43,9 +43,12 @@ public final class ReceiveList {
         return new ReceiveList(arena, DataPath.ECHO, 0, List.of(Span.NONE), 0);
     }
 
-    /** Points the first receive at another address of the same region. */
-    public void aim(long address) {
-        RawMemory.putLong(addressField, address);
+    /** Posts the list again and again, each time with its first receive pointed at the next address. */
+    public void post(int times, Rotation addresses) {
+        for (int left = times; left > 0; left--) {
+            RawMemory.putLong(addressField, addresses.next());
+            post();
+        }
     }
 
     public void post() {

@@ -1,11 +1,9 @@
 package rdmabench.verbs;
 
-import java.lang.foreign.MemorySegment;
-
 /** Something that takes receives. */
 public sealed interface ReceiveQueue permits QueuePair, SharedReceiveQueue {
     long address();
 
     /** The provider's {@code post_recv} or {@code post_srq_recv}. */
-    MemorySegment postReceiveFunction();
+    long postReceiveFunction();
 }

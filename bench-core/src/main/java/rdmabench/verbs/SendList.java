@@ -1,7 +1,6 @@
 package rdmabench.verbs;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import rdmabench.bindings.libc.libc_h;
 import rdmabench.bindings.rdma.ibv_send_wr;
@@ -14,7 +13,7 @@ import rdmabench.os.RawMemory;
  * construction. The arena and the queue pair must outlive it: for speed, nothing checks that.
  */
 public final class SendList {
-    private final MemorySegment function;
+    private final long function;
     private final long queuePair;
     private final long first;
     private final long rejected;
@@ -25,7 +24,7 @@ public final class SendList {
     private final int signalledFlags;
     private final int silentFlags;
 
-    private SendList(Arena arena, MemorySegment function, long queuePair, List<SendRequest> requests) {
+    private SendList(Arena arena, long function, long queuePair, List<SendRequest> requests) {
         this.function = function;
         this.queuePair = queuePair;
         long last = requests.getLast().layOut(arena, 0);
@@ -55,12 +54,6 @@ public final class SendList {
         return new SendList(arena, DataPath.ECHO, 0, requests);
     }
 
-    /** Points the first request at other addresses of the same regions. */
-    public void aim(long localAddress, long remoteAddress) {
-        RawMemory.putLong(localAddressField, localAddress);
-        RawMemory.putLong(remoteAddressField, remoteAddress);
-    }
-
     /** Sets whether the last request raises a completion, and that completion's id. */
     public void signal(boolean signalled, long id) {
         RawMemory.putLong(lastIdField, id);
@@ -72,6 +65,35 @@ public final class SendList {
         if (error != 0) {
             throw failure(error);
         }
+    }
+
+    /** Posts the list again and again, each time with its first request pointed at the next addresses. */
+    public void post(int times, Rotation local, Rotation remote) {
+        // Fields would be read again after every native call.
+        long provider = function;
+        long queue = queuePair;
+        long head = first;
+        long bad = rejected;
+        long localField = localAddressField;
+        long remoteField = remoteAddressField;
+        long source = local.current;
+        long sourceStep = local.step;
+        long sourceEnd = local.end;
+        long target = remote.current;
+        long targetStep = remote.step;
+        long targetEnd = remote.end;
+        for (int left = times; left > 0; left--) {
+            RawMemory.putLong(localField, source);
+            RawMemory.putLong(remoteField, target);
+            source = Rotation.after(source, local.first, sourceStep, sourceEnd);
+            target = Rotation.after(target, remote.first, targetStep, targetEnd);
+            int error = DataPath.call(provider, queue, head, bad);
+            if (error != 0) {
+                throw failure(error);
+            }
+        }
+        local.current = source;
+        remote.current = target;
     }
 
     private static NativeCallException failure(int error) {

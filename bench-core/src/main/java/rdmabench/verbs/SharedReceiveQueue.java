@@ -72,7 +72,7 @@ public final class SharedReceiveQueue extends Handle implements ReceiveQueue {
     }
 
     @Override
-    public MemorySegment postReceiveFunction() {
+    public long postReceiveFunction() {
         return ops.dataPath(ibv_context_ops.post_srq_recv$offset());
     }
 

@@ -6,7 +6,6 @@ import static rdmabench.os.Convention.NEVER_FAILS;
 import static rdmabench.os.Convention.NULL_AND_ERRNO;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.Locale;
 import rdmabench.os.Convention;
@@ -86,7 +85,7 @@ enum Verb {
         return arity;
     }
 
-    MemorySegment address() {
+    long address() {
         return function().address();
     }
 

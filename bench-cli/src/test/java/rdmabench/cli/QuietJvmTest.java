@@ -1,0 +1,162 @@
+package rdmabench.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordedMethod;
+import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import rdmabench.cli.rig.Launch;
+import rdmabench.cli.rig.Ports;
+import rdmabench.cli.rig.Rig;
+import rdmabench.cli.rig.Running;
+import rdmabench.os.Sysfs;
+
+/** The JVM stays out of the measured windows of the installed commands, as Flight Recorder sees them. */
+@Tag("ideal")
+class QuietJvmTest {
+    private static final String WINDOW = "rdmabench.MeasuredWindow";
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({
+        "ib_write_bw -a -n 2000, 23, ''",
+        "ib_send_lat -n 2000, 1, ''",
+        "ib_read_bw -s 8 -n 5000000, 1, taskset -c 0"
+    })
+    void staysOut(String line, int windows, String prefix) throws IOException {
+        assertQuiet(line, windows, prefix);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @CsvSource({
+        "ib_write_bw -D 2 -q 3 -b, 1, ''",
+        "ib_write_bw -s 8 -n 3200000 -l 32 -Q 8, 1, ''",
+        "ib_write_bw -s 8 -n 2000000 -Q 1 -q 2 --threads 2, 2, ''",
+        "ib_write_bw -s 4096 -n 200000 --data_validation, 1, ''",
+        "ib_write_bw -n 100000 --rate_limit 500 --rate_limit_type SW, 1, ''",
+        "ib_write_bw -a -n 1000, 23, taskset -c 0",
+        "ib_write_bw --write_with_imm -e -s 8 -n 100000, 1, ''",
+        "ib_send_bw -a -b -n 200 -q 2, 23, ''",
+        "ib_send_bw -s 8 -n 500000 --use-srq -q 4 --recv_post_list 4, 1, ''",
+        "ib_send_bw -c UD -D 1, 1, ''",
+        "ib_read_bw -s 4096 -n 200000 --data_validation, 1, ''",
+        "ib_atomic_bw -n 5000000, 1, ''",
+        "ib_write_lat -a -n 200, 23, ''",
+        "ib_write_lat -D 1, 1, ''",
+        "ib_send_lat -e -n 500 --latency_gap 5, 1, ''",
+        "ib_read_lat -a -n 100000, 23, taskset -c 0",
+        "ib_atomic_lat -n 3000000, 1, ''"
+    })
+    void staysOutInEveryMode(String line, int windows, String prefix) throws IOException {
+        assertQuiet(line, windows, prefix);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ib_send_bw -b -s 8 -n 20000", "ib_write_lat -n 500", "ib_read_lat -n 200000"})
+    void loopsAllocateNothing(String line) throws IOException {
+        // With no thread-local buffers, every allocation is an event.
+        for (List<RecordedEvent> events : record(line, "", "-XX:-UseTLAB", "jdk.ObjectAllocationOutsideTLAB")) {
+            RecordedEvent window =
+                    events.stream().filter(QuietJvmTest::isWindow).findFirst().orElseThrow();
+            List<RecordedEvent> allocations = events.stream()
+                    .filter(event -> !isWindow(event)
+                            && event.getThread() != null
+                            && event.getThread().getId() == window.getThread().getId())
+                    .toList();
+            assertThat(allocations).as("the start-up's allocations").isNotEmpty();
+            assertThat(allocations.stream()
+                            .filter(event -> overlap(event, window))
+                            .limit(5))
+                    .isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ib_write_bw -s 8 -n 100000000", "ib_read_lat -n 20000000"})
+    void memoryDoesNotGrowWithTheRun(String line) throws IOException {
+        int port = Ports.next();
+        try (Running server = Rig.IDEAL.startServer(Launch.installed(line), port);
+                Running client = Rig.IDEAL.startClient(Launch.installed(line + " --wait_destroy 100"), port)) {
+            client.awaitOutput("before releasing");
+            String peak = new Sysfs(Path.of("/"))
+                    .readField("proc/" + client.pid() + "/status", "VmHWM")
+                    .orElseThrow();
+            assertThat(Long.parseLong(peak.replace(" kB", "")) * 1024).isLessThan(120_000_000);
+        }
+    }
+
+    private void assertQuiet(String line, int windowCount, String prefix) throws IOException {
+        for (List<RecordedEvent> events :
+                record(line, prefix, "", "jdk.Compilation", "jdk.Deoptimization", "jdk.GarbageCollection")) {
+            List<RecordedEvent> windows =
+                    events.stream().filter(QuietJvmTest::isWindow).toList();
+            assertThat(windows).hasSize(windowCount);
+            assertThat(events.stream().filter(event -> compiles(event, ".*Loop")))
+                    .as("the warm-up's compilation")
+                    .isNotEmpty();
+            assertThat(events.stream()
+                            .filter(event -> windows.stream()
+                                    .anyMatch(window -> overlap(event, window) && disturbs(event, window))))
+                    .isEmpty();
+        }
+    }
+
+    /** Returns the events of each end that runs a loop. */
+    private List<List<RecordedEvent>> record(String line, String clientPrefix, String option, String... kinds)
+            throws IOException {
+        StringBuilder settings =
+                new StringBuilder(option + " -XX:StartFlightRecording:settings=none,+" + WINDOW + "#enabled=true");
+        for (String kind : kinds) {
+            settings.append(",+%s#enabled=true,+%1$s#stackTrace=false".formatted(kind));
+        }
+        Path server = folder.resolve("server.jfr");
+        Path client = folder.resolve("client.jfr");
+        Launch launch = Launch.installed(line).nic(line.contains("validation") ? "COPY_UP_TO=4096" : "");
+        Rig.IDEAL
+                .run(
+                        launch.env("RDMABENCH_JAVA_OPTIONS", settings + ",filename=" + server),
+                        launch.under(clientPrefix).env("RDMABENCH_JAVA_OPTIONS", settings + ",filename=" + client))
+                .assertSucceeded();
+        List<RecordedEvent> served = RecordingFile.readAllEvents(server);
+        List<RecordedEvent> called = RecordingFile.readAllEvents(client);
+        return served.stream().anyMatch(QuietJvmTest::isWindow) ? List.of(served, called) : List.of(called);
+    }
+
+    private static boolean isWindow(RecordedEvent event) {
+        return event.getEventType().getName().equals(WINDOW);
+    }
+
+    /** The recorder's own threads have code compiled too, which is no concern of ours. */
+    private static boolean disturbs(RecordedEvent event, RecordedEvent window) {
+        return switch (event.getEventType().getName()) {
+            case "jdk.GarbageCollection" -> true;
+            case "jdk.Deoptimization" ->
+                event.getThread().getId() == window.getThread().getId();
+            default ->
+                compiles(
+                        event,
+                        "(rdmabench|org.HdrHistogram|java.lang.invoke|jdk.internal.foreign|jdk.internal.misc.Unsafe).*");
+        };
+    }
+
+    private static boolean compiles(RecordedEvent event, String classes) {
+        return event.getEventType().getName().equals("jdk.Compilation")
+                && event.<RecordedMethod>getValue("method").getType().getName().matches(classes);
+    }
+
+    private static boolean overlap(RecordedEvent event, RecordedEvent window) {
+        return event.getEndTime().isAfter(window.getStartTime())
+                && event.getStartTime().isBefore(window.getEndTime());
+    }
+}

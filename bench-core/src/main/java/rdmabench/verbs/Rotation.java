@@ -1,0 +1,44 @@
+package rdmabench.verbs;
+
+/** Addresses that go round a number of equal slots. */
+public final class Rotation {
+    final long first;
+    final long step;
+    final long end;
+    long current;
+
+    public Rotation(long first, long step, int slots) {
+        this.first = first;
+        this.step = step;
+        this.end = first + step * slots;
+        this.current = first;
+    }
+
+    /** It has no end, so that a loop never takes the branch that goes back to the start. */
+    public static Rotation fixed(long address) {
+        return new Rotation(address);
+    }
+
+    private Rotation(long address) {
+        this.first = address;
+        this.step = 0;
+        this.end = -1;
+        this.current = address;
+    }
+
+    public Rotation rewound() {
+        current = first;
+        return this;
+    }
+
+    public long next() {
+        long address = current;
+        current = after(address, first, step, end);
+        return address;
+    }
+
+    /** For loops that keep the fields in local variables, which a native call cannot change. */
+    static long after(long address, long first, long step, long end) {
+        return address + step == end ? first : address + step;
+    }
+}
