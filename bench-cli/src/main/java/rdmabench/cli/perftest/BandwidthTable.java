@@ -2,7 +2,6 @@ package rdmabench.cli.perftest;
 
 import static rdmabench.cli.perftest.Row.rounded;
 
-import java.math.BigDecimal;
 import rdmabench.perftest.RateUnit;
 import rdmabench.perftest.Report;
 
@@ -61,7 +60,7 @@ record BandwidthTable(RateUnit unit, boolean perPort) {
         return unit.fromBytes(rate * report.sizeBytes());
     }
 
-    private static BigDecimal mpps(double rate) {
+    private static Figure mpps(double rate) {
         return rounded(rate / 1e6, 6);
     }
 }

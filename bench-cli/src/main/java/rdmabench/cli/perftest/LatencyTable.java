@@ -1,6 +1,5 @@
 package rdmabench.cli.perftest;
 
-import java.math.BigDecimal;
 import java.util.StringJoiner;
 import rdmabench.cli.Console;
 import rdmabench.os.RunException;
@@ -71,7 +70,7 @@ record LatencyTable(RunLength length, double unitsPerNano, String unitName) {
         }
     }
 
-    private BigDecimal time(double nanos) {
+    private Figure time(double nanos) {
         return Row.rounded(nanos * unitsPerNano, 2);
     }
 }

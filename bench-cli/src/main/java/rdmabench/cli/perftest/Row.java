@@ -1,7 +1,5 @@
 package rdmabench.cli.perftest;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -12,14 +10,14 @@ import java.util.Map;
  * @param figures the JSON file's {@code results}, with the table's decimals
  */
 record Row(String text, Map<String, Object> figures) {
-    static BigDecimal rounded(double value, int decimals) {
-        return new BigDecimal(value).setScale(decimals, RoundingMode.HALF_EVEN);
+    static Figure rounded(double value, int decimals) {
+        return new Figure(value, decimals);
     }
 
     /** For {@code --output}. */
     static Row bare(String key, double value) {
-        BigDecimal figure = rounded(value, 6);
-        return new Row(figure.toPlainString(), Map.of(key, figure));
+        Figure figure = rounded(value, 6);
+        return new Row(figure.toString(), Map.of(key, figure));
     }
 
     /** Fills {@code format} with the values, each of which has the JSON key at its place in {@code keys}. */
