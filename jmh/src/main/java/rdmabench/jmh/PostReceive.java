@@ -1,0 +1,32 @@
+package rdmabench.jmh;
+
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.TearDown;
+import rdmabench.spec.Operation;
+import rdmabench.verbs.SendList;
+
+/** The time to post one receive. The sends that use the receives up are not timed. */
+public class PostReceive extends VerbsBenchmark {
+    private SendList sends;
+
+    @Setup
+    public void prepare() {
+        sends = far.prepare(Operation.SEND, 1, End.DEPTH, near);
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(End.DEPTH)
+    public void post() {
+        near.postReceives(End.DEPTH);
+    }
+
+    @TearDown(Level.Invocation)
+    public void consume() {
+        sends.post();
+        End.await(near.arrived, End.DEPTH);
+        End.await(far.sent, 1);
+    }
+}

@@ -1,0 +1,28 @@
+package rdmabench.jmh;
+
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+import rdmabench.memory.Buffer;
+import rdmabench.spec.MemorySpec;
+
+/** Registering resident memory, and deregistering it. */
+@OutputTimeUnit(TimeUnit.MICROSECONDS)
+public class Registration extends VerbsBenchmark {
+    @Param({"4096", "1048576", "67108864"})
+    public long bytes;
+
+    private Buffer buffer;
+
+    @Setup
+    public void prepare() {
+        buffer = owned.push(Buffer.allocate(new MemorySpec.HostPages(), bytes));
+    }
+
+    @Benchmark
+    public void registerAndRelease() {
+        buffer.register(near.domain, End.ALL_RIGHTS).close();
+    }
+}

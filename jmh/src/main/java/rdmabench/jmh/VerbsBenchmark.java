@@ -1,0 +1,49 @@
+package rdmabench.jmh;
+
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import rdmabench.os.CloseStack;
+
+/** What every benchmark starts from: two connected ends on this host. Choose their ports with {@code -p device=...}. */
+@State(Scope.Thread)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 5, time = 1)
+@Fork(value = 1, jvmArgsPrepend = "--enable-native-access=ALL-UNNAMED")
+public abstract class VerbsBenchmark {
+    /** {@code DEVICE} or {@code DEVICE:PORT}; empty for the first device. */
+    @Param("")
+    public String device;
+
+    /** The far end's port; empty for the same one. */
+    @Param("")
+    public String peerDevice;
+
+    final CloseStack owned = new CloseStack();
+    End near;
+    End far;
+
+    @Setup
+    public void connect() {
+        near = new End(device, owned);
+        far = new End(peerDevice.isEmpty() ? device : peerDevice, owned);
+        near.connectTo(far);
+        far.connectTo(near);
+    }
+
+    @TearDown
+    public void release() {
+        owned.close();
+    }
+}
