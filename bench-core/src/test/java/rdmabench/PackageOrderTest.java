@@ -27,6 +27,7 @@ class PackageOrderTest {
             "endpoint",
             "perftest raw ethernet",
             "agent",
+            "judge",
             "check soak fabric");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()

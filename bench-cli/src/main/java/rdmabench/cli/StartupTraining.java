@@ -5,9 +5,13 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import rdmabench.control.Token;
 
 /**
  * Runs each kind of test briefly, so that the build can record which classes a command needs in the JVM's start-up
@@ -38,11 +42,36 @@ public final class StartupTraining {
                 throw new IllegalStateException(run + " failed");
             }
         }
+        trainCoordinators(devices, console);
     }
 
     private static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }
+    }
+
+    /** The verdicts do not matter, as the stand-in has no link to judge. */
+    private static void trainCoordinators(String[] devices, Console console) throws IOException {
+        Path token = Files.writeString(Files.createTempFile("rdmabench", ".token"), Token.randomText());
+        String common = " --port " + freePort() + " --token-file";
+        Thread server = Thread.ofPlatform()
+                .daemon()
+                .start(() -> Main.run(words("serve --bind 127.0.0.1 -d " + devices[0] + common, token), console));
+        try {
+            for (String run : List.of("check --json - 127.0.0.1", "soak --duration 0.5s 127.0.0.1")) {
+                if (Main.run(words(run + common, token), console) > ExitStatus.FAILED.code()) {
+                    throw new IllegalStateException(run + " could not run");
+                }
+            }
+        } finally {
+            server.interrupt();
+            Files.delete(token);
+        }
+    }
+
+    private static List<String> words(String line, Path last) {
+        return Stream.concat(Stream.of(line.split(" ", -1)), Stream.of(last.toString()))
+                .toList();
     }
 }

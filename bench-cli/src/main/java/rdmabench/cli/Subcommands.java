@@ -5,6 +5,9 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
+import rdmabench.cli.check.CheckCommand;
+import rdmabench.cli.check.ServeCommand;
+import rdmabench.cli.check.SoakCommand;
 import rdmabench.cli.doctor.DoctorCommand;
 import rdmabench.cli.perftest.Tool;
 import rdmabench.document.RunDocument;
@@ -14,7 +17,8 @@ import rdmabench.spec.InvalidSpecException;
 /** Parses and runs the commands that are not perftest's. Those never load this class. */
 final class Subcommands {
     /** In the order that the help lists them. */
-    private static final List<Class<? extends Subcommand>> ALL = List.of(DoctorCommand.class);
+    private static final List<Class<? extends Subcommand>> ALL =
+            List.of(CheckCommand.class, ServeCommand.class, SoakCommand.class, DoctorCommand.class);
 
     private Subcommands() {}
 

@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The findings that an inventory, counters or events can give. A finding's code is the name here, and never changes. */
+/** The findings that an inventory, counters, events or a test can give. A finding's code is the name here, and never changes. */
 public enum Fault {
     NO_VERBS(Finding.Severity.FAIL),
     NO_DEVICE(Finding.Severity.FAIL),
@@ -43,6 +43,22 @@ public enum Fault {
     CONGESTION(Finding.Severity.INFO),
     PAST_ERRORS(Finding.Severity.WARN),
     COUNTER_SATURATED(Finding.Severity.WARN),
+    SET_UP_FAILED(Finding.Severity.FAIL),
+    CONNECTION_FAILED(Finding.Severity.FAIL),
+    PACKETS_DROPPED(Finding.Severity.FAIL),
+    MTU_BLACK_HOLE(Finding.Severity.FAIL),
+    CORRUPT_DATA(Finding.Severity.FAIL),
+    TRANSFER_FAILED(Finding.Severity.FAIL),
+    SLOW_WRITES(Finding.Severity.FAIL),
+    BELOW_EXPECTED(Finding.Severity.FAIL),
+    HIGH_LATENCY(Finding.Severity.FAIL),
+    STALL(Finding.Severity.FAIL),
+    LINK_BROKE(Finding.Severity.FAIL),
+    BUSY_PROCESSOR(Finding.Severity.WARN),
+    SLOW_TRAFFIC(Finding.Severity.WARN),
+    ABOVE_THE_WIRE(Finding.Severity.WARN),
+    SLOW_TCP(Finding.Severity.WARN),
+    TCP_NOT_MEASURED(Finding.Severity.WARN),
     SOFTWARE_DEVICE(Finding.Severity.INFO),
     EVIDENCE_UNKNOWN(Finding.Severity.INFO);
 

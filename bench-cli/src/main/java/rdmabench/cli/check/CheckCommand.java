@@ -1,0 +1,64 @@
+package rdmabench.cli.check;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import rdmabench.check.CheckTraffic;
+import rdmabench.cli.Console;
+import rdmabench.cli.ExitStatus;
+import rdmabench.cli.Subcommand;
+import rdmabench.document.RunDocument;
+import rdmabench.judge.Expectations;
+
+/** {@code rdmabench check}. */
+@Command(
+        name = "check",
+        description = "Is this link good? A verdict, with the cause and the remedy if it is not.",
+        footer = "%nExit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run.")
+public final class CheckCommand implements Subcommand {
+    @Mixin
+    private LinkOptions link;
+
+    @Option(
+            names = "--min-percent",
+            paramLabel = "N",
+            description = "The share of the ceiling that large writes must reach (default: 90).")
+    private double minPercent = Expectations.DEFAULT_MIN_PERCENT;
+
+    @Option(
+            names = "--expect-gbps",
+            paramLabel = "N",
+            description =
+                    "The payload rate that large writes must reach each way. Meeting it accepts a link that trained low.")
+    private @Nullable Double expectedGbps;
+
+    @Option(
+            names = "--max-latency-us",
+            paramLabel = "N",
+            description = "The highest median one-way latency of writes and sends.")
+    private @Nullable Double maxLatencyUs;
+
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "Run large writes for this long, to support a lower bit error rate.")
+    private @Nullable Duration duration;
+
+    @Option(names = "--tcp", description = "Measure TCP on the same link too.")
+    private boolean tcp;
+
+    @Override
+    public ExitStatus run(Console console, RunDocument.Builder document) {
+        Expectations expectations = new Expectations(minPercent, optional(expectedGbps), optional(maxLatencyUs));
+        return link.run(console, document, expectations, _ -> new CheckTraffic(Optional.ofNullable(duration), tcp));
+    }
+
+    private static OptionalDouble optional(@Nullable Double value) {
+        return value == null ? OptionalDouble.empty() : OptionalDouble.of(value);
+    }
+}

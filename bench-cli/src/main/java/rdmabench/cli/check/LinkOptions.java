@@ -1,0 +1,121 @@
+package rdmabench.cli.check;
+
+import static rdmabench.spec.InvalidSpecException.require;
+import static rdmabench.spec.InvalidSpecException.requireRange;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import rdmabench.agent.Agent;
+import rdmabench.agent.Limits;
+import rdmabench.agent.PortChoice;
+import rdmabench.cli.Console;
+import rdmabench.cli.ExitStatus;
+import rdmabench.cli.ResultFiles;
+import rdmabench.cli.Signals;
+import rdmabench.document.RunDocument;
+import rdmabench.judge.Expectations;
+import rdmabench.judge.LinkRun;
+import rdmabench.os.Sysfs;
+import rdmabench.spec.TestSpec;
+
+/** The options that name a link, and the run of a command over it. */
+final class LinkOptions {
+    @Parameters(arity = "0..1", paramLabel = "HOST", description = "The far end, where `rdmabench serve` runs.")
+    private @Nullable String host;
+
+    @Option(names = "--ssh", description = "Start and stop the far end through ssh.")
+    private boolean ssh;
+
+    @Option(names = "--loopback", description = "Test between two ports of this host, or one port and itself.")
+    private boolean loopback;
+
+    @Option(
+            names = {"-d", "--dev"},
+            paramLabel = "DEV[:PORT]",
+            description = "This host's port (default: an active one that matches).")
+    private @Nullable String nearPort;
+
+    @Option(names = "--remote-dev", paramLabel = "DEV[:PORT]", description = "The far end's port.")
+    private @Nullable String farPort;
+
+    @Option(
+            names = {"-p", "--port"},
+            paramLabel = "N",
+            description = "The server's TCP port (default: ${DEFAULT-VALUE}).")
+    private int port = ServeCommand.DEFAULT_PORT;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "How long the far end may stay silent (default: 10s).")
+    private Duration timeout = TestSpec.DEFAULT_TIMEOUT;
+
+    @Mixin
+    private TokenOption token;
+
+    @Mixin
+    private SshOptions sshOptions;
+
+    @Mixin
+    private TrafficClassOptions trafficClass;
+
+    @Mixin
+    private ResultFiles files;
+
+    /** {@code traffic} is given the console that people read. */
+    ExitStatus run(
+            Console console,
+            RunDocument.Builder document,
+            Expectations expectations,
+            Function<Console, LinkRun.Traffic> traffic) {
+        require(loopback || host != null, "name the far host, or give --loopback");
+        require(!loopback || (host == null && !ssh), "--loopback takes no host and no --ssh");
+        requireRange("--port", port, 1, 65_535);
+        require(
+                timeout.compareTo(Duration.ofSeconds(1)) >= 0 && timeout.compareTo(Limits.TIMEOUT) <= 0,
+                "--timeout must be between 1s and 1h");
+        LinkRun.Request request =
+                new LinkRun.Request(choice(nearPort), choice(farPort), trafficClass.toSpec(), expectations, loopback);
+        Console people = files.prepare(console);
+        LinkRun.Traffic measurements = traffic.apply(people);
+        return Signals.interrupting(() -> {
+            String own = Sysfs.HOST.read("proc/sys/kernel/hostname").orElse("localhost");
+            RunDocument result;
+            try (ProgressLine progress = new ProgressLine(console)) {
+                result = LinkRun.execute(
+                        () -> Agent.local(own, timeout),
+                        () -> farEnd(own),
+                        request,
+                        measurements,
+                        document,
+                        progress::show);
+            }
+            try {
+                people.println(VerdictText.of(
+                        result, ProgressLine.isTerminal(people.out()) && System.getenv("NO_COLOR") == null));
+            } finally {
+                files.write(result, console);
+            }
+            return ExitStatus.of(result.verdict());
+        });
+    }
+
+    private Agent farEnd(String own) {
+        if (host == null) {
+            return Agent.local(own, timeout);
+        }
+        return ssh
+                ? sshOptions.launch(host, timeout)
+                : Agent.connect(host, new InetSocketAddress(host, port), token.required(), timeout);
+    }
+
+    static PortChoice choice(@Nullable String text) {
+        return text == null ? PortChoice.ANY : PortChoice.parse(text);
+    }
+}

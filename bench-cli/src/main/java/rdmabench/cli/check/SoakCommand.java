@@ -1,0 +1,58 @@
+package rdmabench.cli.check;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import rdmabench.cli.Console;
+import rdmabench.cli.ExitStatus;
+import rdmabench.cli.Subcommand;
+import rdmabench.document.RunDocument;
+import rdmabench.judge.Expectations;
+import rdmabench.soak.Soak;
+import rdmabench.soak.SoakSpec;
+
+/** {@code rdmabench soak}. */
+@Command(
+        name = "soak",
+        description = "Hours of verified traffic both ways, watching for stalls, flaps and errors.",
+        footer =
+                "%nCtrl-C gives the report so far. Exit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run to its end.")
+public final class SoakCommand implements Subcommand {
+    private static final Duration SHORT_SOAK = Duration.ofMinutes(2);
+
+    @Mixin
+    private LinkOptions link;
+
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "How long to run, such as 90s or 8h (default: 1h).")
+    private Duration duration = Duration.ofHours(1);
+
+    @Option(
+            names = "--interval",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "The time between lines (default: 10s, or 1s in a soak of up to 2m).")
+    private @Nullable Duration interval;
+
+    @Option(
+            names = "--max-stall",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "The longest that traffic may stand still (default: 100ms).")
+    private Duration maxStall = Duration.ofMillis(100);
+
+    @Override
+    public ExitStatus run(Console console, RunDocument.Builder document) {
+        Duration usual = Duration.ofSeconds(duration.compareTo(SHORT_SOAK) <= 0 ? 1 : 10);
+        SoakSpec spec = new SoakSpec(
+                duration, interval == null ? Collections.min(List.of(usual, duration)) : interval, maxStall);
+        return link.run(console, document, Expectations.DEFAULT, people -> new Soak(spec, new SoakLines(people)));
+    }
+}

@@ -1,0 +1,69 @@
+package rdmabench.cli.check;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import rdmabench.agent.Agent;
+import rdmabench.cli.rig.Launch;
+import rdmabench.cli.rig.Ports;
+import rdmabench.cli.rig.Rig;
+import rdmabench.cli.rig.Running;
+import rdmabench.control.Token;
+
+/** A running {@code rdmabench serve} on a port of its own, and the way to be its client. */
+record Served(Running process, int port, String address) implements AutoCloseable {
+    static final String TOKEN = "the tests' token";
+    static final Path TOKEN_FILE = tokenFile();
+    /** Probes and soaks compare their data, so the ideal NIC must move it. */
+    static final String COPYING = "COPY_UP_TO=16384 ";
+
+    private static Path tokenFile() {
+        try {
+            Path file = Files.writeString(Files.createTempFile("token", ""), TOKEN + "\n");
+            file.toFile().deleteOnExit();
+            return file;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static Served start(Launch serve, String address) {
+        int port = Ports.next();
+        Running running = serve.with("--bind", address, "--port", port, "--token-file", TOKEN_FILE)
+                .start();
+        return new Served(running.awaitOutput("rdmabench check"), port, address);
+    }
+
+    /** A host of its own on the ideal NIC. */
+    static Served ideal(String settings) {
+        return start(Launch.installed("serve").nic(COPYING + settings), "127.0.0.1");
+    }
+
+    static Served rxe() {
+        return start(Launch.inProcess("serve -d rxe0"), Rig.RXE.serverAddress);
+    }
+
+    Launch client(Launch command) {
+        return command.with("--port", port, "--token-file", TOKEN_FILE, address);
+    }
+
+    Launch idealClient(String line, String settings) {
+        return client(Launch.installed(line).nic(COPYING + settings));
+    }
+
+    Agent agent() {
+        return Agent.connect("server", socketAddress(), new Token(TOKEN), Duration.ofSeconds(30));
+    }
+
+    InetSocketAddress socketAddress() {
+        return new InetSocketAddress(address, port);
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+}

@@ -1,0 +1,101 @@
+package rdmabench.judge;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import rdmabench.agent.Link;
+import rdmabench.agent.TestPlan;
+import rdmabench.agent.Trial;
+import rdmabench.agent.TrialException;
+import rdmabench.document.Bandwidth;
+import rdmabench.document.Timeline;
+import rdmabench.result.Throughput;
+import rdmabench.spec.MemorySpec;
+import rdmabench.spec.Operation;
+
+/** Measures a link's bandwidth one way. A low figure is taken again, as a busy processor can cause one. */
+public final class Bandwidths {
+    private static final int MAX_REPEATS = 3;
+    private static final Duration SUSTAINED_RUN = Duration.ofSeconds(1);
+
+    /** What a plan reached, and the ends that were short of processor time meanwhile. */
+    public record Result(TestPlan plan, Bandwidth bandwidth, List<Link.End> starved) {
+        public double gbps() {
+            return bandwidth.gbps();
+        }
+
+        Result or(Result other) {
+            return other.gbps() > gbps() ? other : this;
+        }
+    }
+
+    private Bandwidths() {}
+
+    /** Large writes, on more queue pairs and threads if the usual ones fall short of the mark. */
+    public static Result writes(Link link, MemorySpec.Location memory, Duration window, double markGbps) {
+        Result usual = best(link, Plans.large(link, Operation.WRITE).in(memory), window, markGbps);
+        if (usual.gbps() >= markGbps || link.isSoftware()) {
+            return usual;
+        }
+        try {
+            return usual.or(best(link, Plans.widerWrites(link).in(memory), window.dividedBy(2), markGbps));
+        } catch (TrialException e) {
+            if (e.stage() != TrialException.Stage.SET_UP) {
+                throw e;
+            }
+            // The deeper queues are past the device's limits, or the locked-memory limit.
+            return usual;
+        }
+    }
+
+    /** A run within half of the mark is repeated, and a longer one follows each in which the loop was starved. */
+    public static Result best(Link link, TestPlan plan, Duration window, double markGbps) {
+        try (Trial trial = Trial.open(link, plan)) {
+            Throughput run = trial.measure(window);
+            Result best = new Result(plan, Bandwidth.of(run), trial.starved());
+            for (int repeat = 0;
+                    repeat < MAX_REPEATS && best.gbps() < markGbps && best.gbps() >= markGbps / 2;
+                    repeat++) {
+                boolean starved = !trial.starved().isEmpty();
+                if (repeat > 0 && !starved) {
+                    break;
+                }
+                run = trial.transfer(countOf(plan, run) * (starved ? 3 : 2) / 2);
+                best = best.or(new Result(plan, Bandwidth.of(run), trial.starved()));
+            }
+            return best;
+        }
+    }
+
+    /** The mean of every run in this time, with none left out. */
+    public static Result sustained(Link link, TestPlan plan, Duration length) {
+        Duration window = Collections.min(List.of(length, SUSTAINED_RUN));
+        try (Trial trial = Trial.open(link, plan)) {
+            Timeline timeline = new Timeline();
+            long messages = 0;
+            long nanos = 0;
+            for (Throughput run = trial.measure(window); ; ) {
+                timeline.add(
+                        nanos / 1e9, run.windowNanos() / 1e9, Bandwidth.of(run).gbps());
+                messages += run.messages();
+                nanos += run.windowNanos();
+                long nextNanos = Math.min(window.toNanos(), length.toNanos() - nanos);
+                if (nextNanos <= 0) {
+                    return new Result(
+                            plan,
+                            Bandwidth.of(new Throughput(plan.sizeBytes(), messages, nanos, 0, 0))
+                                    .with(timeline.slices()),
+                            trial.starved());
+                }
+                run = trial.transfer(1
+                        + (long) ((double) countOf(plan, run)
+                                * Math.max(nextNanos, window.toNanos() / 10)
+                                / run.windowNanos()));
+            }
+        }
+    }
+
+    private static long countOf(TestPlan plan, Throughput run) {
+        return run.messages() / plan.queues().qps() / (plan.bidirectional() ? 2 : 1);
+    }
+}
