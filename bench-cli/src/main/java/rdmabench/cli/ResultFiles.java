@@ -1,8 +1,15 @@
 package rdmabench.cli;
 
-import java.nio.file.Path;
+import static rdmabench.spec.InvalidSpecException.require;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import rdmabench.cli.report.Format;
+import rdmabench.cli.report.SavedRun;
 import rdmabench.document.Json;
 import rdmabench.document.RunDocument;
 
@@ -11,28 +18,40 @@ public final class ResultFiles {
     @Option(names = "--json", paramLabel = "FILE", description = "Write the whole run as JSON; - is standard output.")
     private @Nullable String json;
 
+    @Option(names = "--html", paramLabel = "FILE", description = "Write a report that opens offline in a browser.")
+    private @Nullable String html;
+
+    @Option(names = "--junit", paramLabel = "FILE", description = "Write JUnit XML, with a case for each check.")
+    private @Nullable String junit;
+
     /**
      * Fails before the run if a file cannot be written.
      *
      * @return where the command prints for people: standard error, if a document takes standard output
      */
     public Console prepare(Console console) {
-        if (json == null) {
-            return console;
-        }
-        if (json.equals("-")) {
-            return new Console(console.err(), console.err());
-        }
-        OutputFile.checked(Path.of(json));
-        return console;
+        List<Destination> all = Stream.of(json, html, junit)
+                .filter(Objects::nonNull)
+                .map(Destination::new)
+                .toList();
+        require(Set.copyOf(all).size() == all.size(), "--json, --html and --junit each need a file of their own");
+        all.forEach(Destination::check);
+        return all.stream().anyMatch(Destination::isStandardOutput)
+                ? new Console(console.err(), console.err())
+                : console;
     }
 
     /** Writes each file that was asked for, whole or not at all. It takes the command's own console. */
     public void write(RunDocument document, Console console) {
-        if ("-".equals(json)) {
-            console.println(Json.write(document).stripTrailing());
-        } else if (json != null) {
-            new OutputFile(Path.of(json)).write(Json.write(document));
+        if (json != null) {
+            new Destination(json).write(Json.write(document), console);
+        }
+        List<SavedRun> runs = List.of(new SavedRun(document.run().name(), document));
+        if (junit != null) {
+            new Destination(junit).write(Format.JUNIT.render(runs), console);
+        }
+        if (html != null) {
+            new Destination(html).write(Format.HTML.render(runs), console);
         }
     }
 }

@@ -14,4 +14,9 @@ import java.util.OptionalDouble;
  * @param interrupted whether a signal ended it early
  */
 public record Invocation(
-        String program, List<String> command, Optional<Instant> started, OptionalDouble seconds, boolean interrupted) {}
+        String program, List<String> command, Optional<Instant> started, OptionalDouble seconds, boolean interrupted) {
+    /** The command's name, or else the program's. */
+    public String name() {
+        return command.isEmpty() ? program : command.getFirst();
+    }
+}

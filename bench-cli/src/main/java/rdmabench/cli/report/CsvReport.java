@@ -1,0 +1,110 @@
+package rdmabench.cli.report;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import rdmabench.cli.Console;
+import rdmabench.document.Bandwidth;
+import rdmabench.document.Latency;
+import rdmabench.document.LinkResult;
+import rdmabench.document.Measurement;
+import tools.jackson.dataformat.csv.CsvMapper;
+import tools.jackson.dataformat.csv.CsvWriteFeature;
+
+/** A row for each measurement. */
+final class CsvReport {
+    private record Row(SavedRun run, LinkResult link, Measurement measurement) {}
+
+    private static final Map<String, Function<Row, Object>> COLUMNS = columns();
+
+    private CsvReport() {}
+
+    private static Map<String, Function<Row, Object>> columns() {
+        Map<String, Function<Row, Object>> columns = new LinkedHashMap<>();
+        columns.put("run", row -> row.run().name());
+        columns.put(
+                "started",
+                row -> row.run()
+                        .document()
+                        .run()
+                        .started()
+                        .map(Instant::toString)
+                        .orElse(""));
+        columns.put("verdict", row -> row.run().document().verdict());
+        columns.put("a_host", row -> row.link().a().host());
+        columns.put("a_port", row -> row.link().a().port().orElse(""));
+        columns.put("b_host", row -> row.link().b().host());
+        columns.put("b_port", row -> row.link().b().port().orElse(""));
+        columns.put("flow", row -> row.measurement().flow());
+        columns.put("operation", row -> row.measurement().operation());
+        columns.put("transport", row -> row.measurement().transport());
+        columns.put("variant", row -> row.measurement().variant().orElse(""));
+        columns.put("size_bytes", row -> row.measurement().sizeBytes());
+        columns.put("streams", row -> row.measurement().streams());
+        columns.put("threads", row -> row.measurement().threads());
+        columns.put(
+                "window_seconds",
+                row -> row.measurement()
+                        .bandwidth()
+                        .map(Bandwidth::windowSeconds)
+                        .orElseGet(
+                                () -> row.measurement().latency().orElseThrow().windowSeconds()));
+        columns.put("gbps", of(Measurement::bandwidth, Bandwidth::gbps));
+        columns.put("peak_gbps", of(Measurement::bandwidth, Bandwidth::peakGbps));
+        columns.put("ceiling_gbps", row -> row.measurement().ceilingGbps());
+        columns.put("messages_per_second", of(Measurement::bandwidth, Bandwidth::messagesPerSecond));
+        columns.put("latency_kind", of(Measurement::latency, latency -> latency.oneWay() ? "one_way" : "round_trip"));
+        columns.put("mean_us", of(Measurement::latency, Latency::meanUs));
+        columns.put("min_us", of(Measurement::latency, latency -> latency.percentileUs(0)));
+        columns.put("median_us", of(Measurement::latency, latency -> latency.percentileUs(50)));
+        columns.put("p99_us", of(Measurement::latency, latency -> latency.percentileUs(99)));
+        columns.put("p999_us", of(Measurement::latency, latency -> latency.percentileUs(99.9)));
+        columns.put("max_us", of(Measurement::latency, latency -> latency.percentileUs(100)));
+        return columns;
+    }
+
+    private static <T> Function<Row, Object> of(Function<Measurement, Optional<T>> part, Function<T, Object> figure) {
+        return row -> part.apply(row.measurement()).map(figure).orElse("");
+    }
+
+    static String of(List<SavedRun> runs) {
+        List<List<String>> table = new ArrayList<>(List.of(List.copyOf(COLUMNS.keySet())));
+        for (SavedRun run : runs) {
+            for (LinkResult link : run.document().links()) {
+                for (Measurement measurement : link.measurements()) {
+                    table.add(COLUMNS.values().stream()
+                            .map(column -> cell(column.apply(new Row(run, link, measurement))))
+                            .toList());
+                }
+            }
+        }
+        return CsvMapper.builder()
+                .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
+                .build()
+                .writeValueAsString(table);
+    }
+
+    private static String cell(Object value) {
+        return switch (value) {
+            case OptionalDouble figure -> figure.isPresent() ? cell(figure.getAsDouble()) : "";
+            case Double figure ->
+                Double.isFinite(figure)
+                        ? BigDecimal.valueOf(figure)
+                                .round(new MathContext(9))
+                                .stripTrailingZeros()
+                                .toPlainString()
+                        : "";
+            case Enum<?> constant -> constant.name().toLowerCase(Locale.ROOT);
+            // A spreadsheet would run a cell that starts like a formula, and some split cells at a semicolon.
+            default -> Console.printable(value.toString()).replaceAll("(^|;)(?=\\s*[-=+@])", "$1'");
+        };
+    }
+}

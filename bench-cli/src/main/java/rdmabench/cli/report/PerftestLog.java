@@ -1,0 +1,267 @@
+package rdmabench.cli.report;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import rdmabench.document.Bandwidth;
+import rdmabench.document.Flow;
+import rdmabench.document.HostResult;
+import rdmabench.document.Invocation;
+import rdmabench.document.Latency;
+import rdmabench.document.LinkResult;
+import rdmabench.document.Measurement;
+import rdmabench.document.PortRef;
+import rdmabench.document.RunDocument;
+import rdmabench.document.Verdict;
+import rdmabench.os.RunException;
+import rdmabench.spec.Metric;
+import rdmabench.spec.Operation;
+
+/**
+ * Reads the saved output of perftest's commands. The text may hold several tests, and anything else around them. Every
+ * line of a table may have a prefix, such as a CI log's time.
+ */
+final class PerftestLog {
+    private static final int LONGEST_LINE = 1000;
+    private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*[A-Za-z]");
+    private static final Pattern TITLE = Pattern.compile(
+            "(Send_imm|Send|RDMA_Write_imm|RDMA_Write|RDMA_Read|CMP_AND_SWAP|FETCH_AND_ADD) (Bidirectional )?(Post List )?(BW|Latency) (\\w+ )?Test");
+    private static final Map<String, Operation> OPERATIONS = Map.of(
+            "Send",
+            Operation.SEND,
+            "Send_imm",
+            Operation.SEND_WITH_IMMEDIATE,
+            "RDMA_Write",
+            Operation.WRITE,
+            "RDMA_Write_imm",
+            Operation.WRITE_WITH_IMMEDIATE,
+            "RDMA_Read",
+            Operation.READ,
+            "CMP_AND_SWAP",
+            Operation.COMPARE_AND_SWAP,
+            "FETCH_AND_ADD",
+            Operation.FETCH_AND_ADD);
+    private static final Pattern FIELD = Pattern.compile(
+            "(Device|Number of qps|Connection type|Mtu|Link type|Max inline data|TX depth|CQ Moderation|Post List|rdma_cm QPs)\\h*:\\h*([^\\h\\[]+)");
+    private static final Pattern BLANKS = Pattern.compile("\\h+");
+    private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
+    private static final Pattern FIGURE = Pattern.compile("\\d{1,18}(\\.\\d+)?");
+    private static final Map<String, String> SETTINGS = Map.of(
+            "Mtu",
+            "MTU",
+            "Link type",
+            "link type",
+            "Max inline data",
+            "inline size",
+            "TX depth",
+            "TX depth",
+            "CQ Moderation",
+            "CQ moderation",
+            "Post List",
+            "post list",
+            "rdma_cm QPs",
+            "RDMA CM");
+    /** Half of the last digit of a printed bandwidth. */
+    private static final double ROUNDING = 0.005;
+
+    /** One run of one command. */
+    private record Test(
+            Operation operation,
+            boolean bidirectional,
+            boolean server,
+            Map<String, String> fields,
+            List<Measurement> measurements) {
+        Test(MatchResult title, boolean server) {
+            this(
+                    requireNonNull(OPERATIONS.get(title.group(1))),
+                    title.group(2) != null,
+                    server,
+                    new HashMap<>(),
+                    new ArrayList<>());
+        }
+    }
+
+    private final List<Test> tests = new ArrayList<>();
+    private boolean serverIsNext;
+    private boolean inHalfOfSum;
+    private @Nullable String header;
+    private int prefixWords;
+    private int lineNumber;
+
+    private PerftestLog() {}
+
+    static RunDocument parse(String text) {
+        PerftestLog log = new PerftestLog();
+        text.lines().forEach(log::take);
+        return log.document();
+    }
+
+    private void take(String raw) {
+        lineNumber++;
+        String line = raw.length() > LONGEST_LINE ? "" : COLOUR.matcher(raw).replaceAll("");
+        Matcher title = TITLE.matcher(line);
+        if (title.find()) {
+            tests.add(new Test(title, serverIsNext));
+            serverIsNext = false;
+            inHalfOfSum = false;
+            header = null;
+        } else if (line.contains("Waiting for client to connect")) {
+            serverIsNext = true;
+        } else if (line.contains("Local results:") || line.contains("Remote results:")) {
+            inHalfOfSum = true;
+        } else if (line.contains("#bytes") && line.contains("#iterations")) {
+            openTable(line);
+        } else if (line.contains("--------")) {
+            header = null;
+        } else if (header != null) {
+            takeRow(line, header, tests.getLast());
+        } else if (!tests.isEmpty()) {
+            FIELD.matcher(line)
+                    .results()
+                    .forEach(field -> tests.getLast().fields().putIfAbsent(field.group(1), field.group(2)));
+        }
+    }
+
+    private void openTable(String line) {
+        if (tests.isEmpty()) {
+            throw new RunException(
+                    "the table at line " + lineNumber
+                            + " has no title above it, such as RDMA_Write BW Test, so the test is unknown; save perftest's whole output");
+        }
+        header = inHalfOfSum ? null : line;
+        prefixWords = words(line.substring(0, line.indexOf("#bytes"))).size();
+    }
+
+    private static List<String> words(String text) {
+        return BLANKS.splitAsStream(text).filter(word -> !word.isEmpty()).toList();
+    }
+
+    private void takeRow(String line, String heading, Test test) {
+        List<String> cells = words(line).stream().skip(prefixWords).toList();
+        if (cells.size() < 2 || !cells.stream().limit(2).allMatch(COUNT.asMatchPredicate())) {
+            return;
+        }
+        boolean isBandwidth = heading.contains("BW average");
+        int columns = isBandwidth ? 5 : heading.contains("t_typical") ? 9 : 4;
+        if (cells.size() < columns
+                || !cells.stream().limit(columns).allMatch(FIGURE.asMatchPredicate())
+                || Long.parseLong(cells.getFirst()) > Integer.MAX_VALUE) {
+            throw new RunException("line " + lineNumber + " is cut short or damaged: a row of this table has " + columns
+                    + " numbers, each with a point for decimals");
+        }
+        double[] row =
+                cells.stream().limit(columns).mapToDouble(Double::parseDouble).toArray();
+        String qps = test.fields().getOrDefault("Number of qps", "");
+        test.measurements()
+                .add(new Measurement(
+                        test.operation().name().toLowerCase(Locale.ROOT),
+                        test.fields().getOrDefault("Connection type", "RC").toLowerCase(Locale.ROOT),
+                        (int) row[0],
+                        test.bidirectional()
+                                ? Flow.BOTH
+                                : Flow.of(test.operation(), isBandwidth ? Metric.BANDWIDTH : Metric.LATENCY, true),
+                        Optional.empty(),
+                        qps.matches("\\d{1,9}") ? Integer.parseInt(qps) : 1,
+                        1,
+                        isBandwidth ? Optional.of(bandwidth(row, heading)) : Optional.empty(),
+                        isBandwidth
+                                ? Optional.empty()
+                                : Optional.of(latency(row, !test.operation().fetches())),
+                        OptionalDouble.empty()));
+    }
+
+    /** Older releases write MB/sec for mebibytes. */
+    private static Bandwidth bandwidth(double[] row, String heading) {
+        double unit = heading.contains("Gb/sec") ? 1 : Bandwidth.gbps(1, 1 << 20);
+        double gbps = row[3] * unit;
+        // For small messages the rate has digits that the bandwidth has lost.
+        double fromRate = Bandwidth.gbps(row[4] * 1e6, (long) row[0]);
+        return new Bandwidth(
+                Math.abs(fromRate - gbps) <= ROUNDING * unit ? fromRate : gbps,
+                row[4] * 1e6,
+                row[2] > 0 ? OptionalDouble.of(row[2] * unit) : OptionalDouble.empty(),
+                (long) row[1],
+                OptionalDouble.empty(),
+                List.of());
+    }
+
+    private static Latency latency(double[] row, boolean oneWay) {
+        if (row.length == 4) {
+            return new Latency(
+                    oneWay, (long) row[1], row[2], OptionalDouble.empty(), OptionalDouble.empty(), List.of());
+        }
+        return new Latency(
+                oneWay,
+                (long) row[1],
+                row[5],
+                OptionalDouble.of(row[6]),
+                OptionalDouble.empty(),
+                List.of(
+                        new Latency.Percentile(0, row[2]),
+                        new Latency.Percentile(50, row[4]),
+                        new Latency.Percentile(99, row[7]),
+                        new Latency.Percentile(99.9, row[8]),
+                        new Latency.Percentile(100, row[3])));
+    }
+
+    private RunDocument document() {
+        if (tests.isEmpty()) {
+            throw new RunException(
+                    "it is neither a result document nor the output of perftest: it has no title such as RDMA_Write BW Test");
+        }
+        // The passive end of a read or atomic latency test prints no table.
+        long unfinished = tests.stream()
+                .filter(test -> test.measurements().isEmpty()
+                        && !(test.server() && test.operation().fetches()))
+                .count();
+        List<LinkResult> links = tests.stream()
+                .filter(test -> !test.measurements().isEmpty())
+                .map(PerftestLog::link)
+                .toList();
+        if (links.isEmpty()) {
+            throw new RunException(
+                    "it has perftest's banner but no result: the run failed, or this is the end that prints none");
+        }
+        return new RunDocument(
+                RunDocument.SCHEMA_VERSION,
+                unfinished > 0 ? Verdict.ERROR : Verdict.PASS,
+                unfinished > 0
+                        ? unfinished + " of the " + tests.size() + " tests in this output of perftest gave no result"
+                        : "perftest gave these figures; they are not judged",
+                new Invocation("perftest", List.of(), Optional.empty(), OptionalDouble.empty(), false),
+                List.of(),
+                List.of(),
+                links,
+                List.of(
+                        new HostResult("client", Optional.empty(), List.of()),
+                        new HostResult("server", Optional.empty(), List.of())),
+                List.of());
+    }
+
+    private static LinkResult link(Test test) {
+        Map<String, String> settings = new TreeMap<>();
+        test.fields()
+                .forEach((label, value) ->
+                        Optional.ofNullable(SETTINGS.get(label)).ifPresent(name -> settings.put(name, value)));
+        Optional<String> device = Optional.ofNullable(test.fields().get("Device"));
+        return new LinkResult(
+                new PortRef("client", device.filter(_ -> !test.server())),
+                new PortRef("server", device.filter(_ -> test.server())),
+                settings,
+                Optional.empty(),
+                OptionalDouble.empty(),
+                Optional.empty(),
+                test.measurements());
+    }
+}

@@ -1,0 +1,47 @@
+package rdmabench.cli.report;
+
+import static rdmabench.spec.InvalidSpecException.require;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import rdmabench.cli.Console;
+import rdmabench.cli.Destination;
+import rdmabench.cli.ExitStatus;
+import rdmabench.cli.Subcommand;
+import rdmabench.document.RunDocument;
+
+/** Renders saved runs. Its status says whether that worked, whatever the runs' verdicts. */
+@Command(name = "report", description = "Show saved runs as text, HTML, JUnit XML or CSV")
+public final class ReportCommand implements Subcommand {
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "RUN",
+            description = "A file that --json wrote, or the saved output of perftest.")
+    private List<Path> files = List.of();
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "text, html, junit or csv (by the name of the output file, or else text).")
+    private @Nullable Format format;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write to this file instead of standard output.")
+    private String output = Destination.STANDARD_OUTPUT;
+
+    @Override
+    public ExitStatus run(Console console, RunDocument.Builder unused) {
+        Destination destination = new Destination(output);
+        destination.check();
+        require(files.stream().noneMatch(destination::isSameAs), "--output would overwrite the run " + output);
+        List<SavedRun> runs = files.stream().map(SavedRun::read).toList();
+        destination.write((format == null ? Format.ofFile(output) : format).render(runs), console);
+        return ExitStatus.PASSED;
+    }
+}
