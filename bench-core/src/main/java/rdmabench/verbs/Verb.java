@@ -16,6 +16,7 @@ import rdmabench.os.NativeFunction;
  * failing. A test holds this table against the generated descriptors.
  */
 enum Verb {
+    IBV_ACK_ASYNC_EVENT(1, NEVER_FAILS),
     IBV_ACK_CQ_EVENTS(2, NEVER_FAILS),
     IBV_ALLOC_PD(1, NULL_AND_ERRNO),
     IBV_ATTACH_MCAST(3, ERROR_NUMBER),
@@ -35,6 +36,7 @@ enum Verb {
     IBV_DESTROY_SRQ(1, ERROR_NUMBER),
     IBV_DETACH_MCAST(3, ERROR_NUMBER),
     IBV_FREE_DEVICE_LIST(1, NEVER_FAILS),
+    IBV_GET_ASYNC_EVENT(2, NEGATIVE_AND_ERRNO),
     IBV_GET_CQ_EVENT(3, NEGATIVE_AND_ERRNO),
     IBV_GET_DEVICE_LIST(1, NULL_AND_ERRNO),
     IBV_GET_DEVICE_NAME(1, NULL_AND_ERRNO),

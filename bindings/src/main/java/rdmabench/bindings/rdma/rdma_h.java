@@ -151,6 +151,69 @@ public class rdma_h {
     public static int IBV_LINK_LAYER_ETHERNET() {
         return IBV_LINK_LAYER_ETHERNET;
     }
+    private static final int IBV_EVENT_DEVICE_FATAL = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_DEVICE_FATAL = 8
+     * }
+     */
+    public static int IBV_EVENT_DEVICE_FATAL() {
+        return IBV_EVENT_DEVICE_FATAL;
+    }
+    private static final int IBV_EVENT_PORT_ACTIVE = (int)9L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_PORT_ACTIVE = 9
+     * }
+     */
+    public static int IBV_EVENT_PORT_ACTIVE() {
+        return IBV_EVENT_PORT_ACTIVE;
+    }
+    private static final int IBV_EVENT_PORT_ERR = (int)10L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_PORT_ERR = 10
+     * }
+     */
+    public static int IBV_EVENT_PORT_ERR() {
+        return IBV_EVENT_PORT_ERR;
+    }
+    private static final int IBV_EVENT_LID_CHANGE = (int)11L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_LID_CHANGE = 11
+     * }
+     */
+    public static int IBV_EVENT_LID_CHANGE() {
+        return IBV_EVENT_LID_CHANGE;
+    }
+    private static final int IBV_EVENT_PKEY_CHANGE = (int)12L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_PKEY_CHANGE = 12
+     * }
+     */
+    public static int IBV_EVENT_PKEY_CHANGE() {
+        return IBV_EVENT_PKEY_CHANGE;
+    }
+    private static final int IBV_EVENT_SM_CHANGE = (int)13L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_SM_CHANGE = 13
+     * }
+     */
+    public static int IBV_EVENT_SM_CHANGE() {
+        return IBV_EVENT_SM_CHANGE;
+    }
+    private static final int IBV_EVENT_GID_CHANGE = (int)18L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_GID_CHANGE = 18
+     * }
+     */
+    public static int IBV_EVENT_GID_CHANGE() {
+        return IBV_EVENT_GID_CHANGE;
+    }
     private static final int IBV_WC_SUCCESS = (int)0L;
     /**
      * {@snippet lang=c :
@@ -1273,6 +1336,122 @@ public class rdma_h {
                 traceDowncall("ibv_close_device", context);
             }
             return (int)mh$.invokeExact(context);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class ibv_get_async_event {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            rdma_h.C_INT,
+            rdma_h.C_POINTER,
+            rdma_h.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = rdma_h.findOrThrow("ibv_get_async_event");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static FunctionDescriptor ibv_get_async_event$descriptor() {
+        return ibv_get_async_event.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static MethodHandle ibv_get_async_event$handle() {
+        return ibv_get_async_event.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static MemorySegment ibv_get_async_event$address() {
+        return ibv_get_async_event.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static int ibv_get_async_event(MemorySegment context, MemorySegment event) {
+        var mh$ = ibv_get_async_event.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_get_async_event", context, event);
+            }
+            return (int)mh$.invokeExact(context, event);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class ibv_ack_async_event {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
+            rdma_h.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = rdma_h.findOrThrow("ibv_ack_async_event");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static FunctionDescriptor ibv_ack_async_event$descriptor() {
+        return ibv_ack_async_event.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static MethodHandle ibv_ack_async_event$handle() {
+        return ibv_ack_async_event.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static MemorySegment ibv_ack_async_event$address() {
+        return ibv_ack_async_event.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static void ibv_ack_async_event(MemorySegment event) {
+        var mh$ = ibv_ack_async_event.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_ack_async_event", event);
+            }
+            mh$.invokeExact(event);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
