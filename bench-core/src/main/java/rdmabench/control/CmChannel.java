@@ -23,17 +23,24 @@ import rdmabench.verbs.CompletionQueue;
 import rdmabench.verbs.CompletionWaiter;
 import rdmabench.verbs.Completions;
 import rdmabench.verbs.Device;
+import rdmabench.verbs.FailedCompletionException;
 import rdmabench.verbs.ProtectionDomain;
 import rdmabench.verbs.QueuePair;
 import rdmabench.verbs.QueuePairConfig;
 import rdmabench.verbs.ReceiveList;
 import rdmabench.verbs.SendList;
 import rdmabench.verbs.SendRequest;
+import rdmabench.verbs.Span;
 import rdmabench.verbs.Target;
 
 /** A control channel over an RDMA CM connection, on which each message is one send. It sleeps while it waits. */
 public final class CmChannel implements ControlChannel {
+    /** Room for a message and a probe. */
     private static final int QUEUE_DEPTH = 2;
+
+    private static final long MESSAGE_ID = 0;
+    private static final long PROBE_ID = 1;
+    private static final int PROBES_PER_TIMEOUT = 10;
 
     private final CmId id;
     private final CloseStack owned;
@@ -46,10 +53,17 @@ public final class CmChannel implements ControlChannel {
     private final ReceiveList receive;
     private byte @Nullable [] pending;
     private boolean broken;
+    private boolean sending;
+    private boolean probing;
+    private final Duration timeout;
+    /** When the next probe is due, or the answer to the one under way. */
+    private Deadline probeDue;
 
     /** Takes over everything in {@code stack}, which holds the id, unless it fails. */
-    private CmChannel(CmId id, CloseStack stack) {
+    private CmChannel(CmId id, Duration timeout, CloseStack stack) {
         this.id = id;
+        this.timeout = timeout;
+        probeDue = Deadline.after(timeout.dividedBy(PROBES_PER_TIMEOUT));
         Device device = id.device();
         Arena arena = Arena.ofShared();
         stack.defer(arena::close);
@@ -72,12 +86,13 @@ public final class CmChannel implements ControlChannel {
         Deadline deadline = Deadline.after(timeout);
         return dialer.retrying(
                 deadline,
-                () -> establish(dialer.resolve(false, deadline), id -> id.connect(offer(dialer.path()), deadline)));
+                () -> establish(
+                        dialer.resolve(false, deadline), timeout, id -> id.connect(offer(dialer.path()), deadline)));
     }
 
     /** Waits for a client for as long as it takes. */
     public static CmChannel accept(CmId listener, PathSpec path, Duration timeout) {
-        return establish(listener.nextRequest(Deadline.NEVER).orElseThrow().id(), id -> {
+        return establish(listener.nextRequest(Deadline.NEVER).orElseThrow().id(), timeout, id -> {
             id.setAckTimeout(path.ackTimeout());
             id.accept(offer(path), Deadline.after(timeout));
         });
@@ -87,11 +102,11 @@ public final class CmChannel implements ControlChannel {
         return new CmId.Offer(0, 0, path.retryCount());
     }
 
-    private static CmChannel establish(CmId id, Consumer<CmId> handshake) {
+    private static CmChannel establish(CmId id, Duration timeout, Consumer<CmId> handshake) {
         CloseStack stack = new CloseStack();
         try (CloseStack onFailure = new CloseStack()) {
             onFailure.push(stack).push(id);
-            CmChannel channel = new CmChannel(id, stack);
+            CmChannel channel = new CmChannel(id, timeout, stack);
             handshake.accept(id);
             onFailure.transfer();
             return channel;
@@ -106,22 +121,58 @@ public final class CmChannel implements ControlChannel {
     @Override
     public void send(byte[] message, Deadline deadline) {
         MemorySegment.copy(MemorySegment.ofArray(message), 0, buffer.memory(), 0, message.length);
+        post(Operation.SEND, buffer.span(0, message.length), MESSAGE_ID);
+        sending = true;
+        // A peer that answers, or closes after the last message, may beat its own acknowledgement.
+        await(() -> !sending, deadline);
+    }
+
+    private void post(Operation operation, Span bytes, long requestId) {
         try (Arena arena = Arena.ofConfined()) {
             SendList.of(
                             arena,
                             queuePair,
-                            List.of(SendRequest.of(Operation.SEND, buffer.span(0, message.length), Target.CONNECTED)))
+                            List.of(new SendRequest(operation, bytes, Target.CONNECTED, false, true, requestId, 0)))
                     .post();
         }
-        // A peer that answers, or closes after the last message, may beat its own acknowledgement.
-        if (await(() -> sent.poll() > 0, deadline)) {
-            sent.successfulId(0);
+    }
+
+    /**
+     * Takes what has completed, and probes the link when that is due. RDMA CM reports no cut cable, so a passive end
+     * would wait for ever. The probe is an empty write, which the peer's adapter answers without its program knowing.
+     */
+    private void tend() {
+        try {
+            takeArrival();
+            while (!broken && sent.poll() > 0) {
+                if (sent.successfulId(0) == MESSAGE_ID) {
+                    sending = false;
+                } else {
+                    probing = false;
+                    probeDue = Deadline.after(timeout.dividedBy(PROBES_PER_TIMEOUT));
+                }
+            }
+            if (!probing && probeDue.hasPassed() && !isGone()) {
+                post(Operation.WRITE, Span.NONE, PROBE_ID);
+                probing = true;
+                probeDue = Deadline.after(timeout.minus(timeout.dividedBy(PROBES_PER_TIMEOUT / 2)));
+            }
+        } catch (RunException e) {
+            broken = true;
+            if (e instanceof FailedCompletionException failed
+                    && failed.wentUnanswered()
+                    && !id.awaitDisconnect(Deadline.after(Duration.ZERO))) {
+                throw PeerLostException.unreachable();
+            }
+        }
+        if (probing && probeDue.hasPassed() && !isGone()) {
+            throw PeerLostException.unreachable();
         }
     }
 
     @Override
     public byte[] receive(int minBytes, int maxBytes, Deadline deadline) {
-        await(this::takeArrival, deadline);
+        await(() -> pending != null, deadline);
         byte[] message = pending;
         pending = null;
         if (message == null) {
@@ -134,35 +185,36 @@ public final class CmChannel implements ControlChannel {
         return message;
     }
 
-    private boolean takeArrival() {
+    private void takeArrival() {
         if (pending == null && !broken && arrived.poll() > 0) {
-            try {
-                arrived.successfulId(0);
-                pending = buffer.memory()
-                        .asSlice(MAX_MESSAGE_BYTES, arrived.receivedBytes(0))
-                        .toArray(ValueLayout.JAVA_BYTE);
-                receive.post();
-            } catch (RunException e) {
-                broken = true;
-            }
+            arrived.successfulId(0);
+            pending = buffer.memory()
+                    .asSlice(MAX_MESSAGE_BYTES, arrived.receivedBytes(0))
+                    .toArray(ValueLayout.JAVA_BYTE);
+            receive.post();
         }
-        return pending != null;
     }
 
-    /** Returns false if the peer goes away first. */
-    private boolean await(BooleanSupplier condition, Deadline deadline) {
-        while (!condition.getAsBoolean()) {
-            if (isGone()) {
-                return condition.getAsBoolean();
+    /** Also returns if the peer goes away first. */
+    private void await(BooleanSupplier condition, Deadline deadline) {
+        while (true) {
+            // What the peer sent before it left must still be taken.
+            boolean gone = isGone();
+            tend();
+            if (gone || broken || condition.getAsBoolean()) {
+                return;
             }
-            if (!Descriptors.awaitReadable(deadline, events.descriptor(), id.descriptor())) {
+            if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
                 throw PeerLostException.silent(deadline);
             }
+            Descriptors.awaitReadable(
+                    probeDue.remainingMillis() < deadline.remainingMillis() ? probeDue : deadline,
+                    events.descriptor(),
+                    id.descriptor());
             if (Descriptors.awaitReadable(Deadline.after(Duration.ZERO), events.descriptor())) {
                 waiter.await();
             }
         }
-        return true;
     }
 
     private boolean isGone() {
@@ -171,11 +223,11 @@ public final class CmChannel implements ControlChannel {
 
     @Override
     public PeerState peerState() {
-        boolean waiting = takeArrival();
+        tend();
         if (isGone()) {
             return PeerState.GONE;
         }
-        return waiting ? PeerState.WAITING : PeerState.SILENT;
+        return pending != null ? PeerState.WAITING : PeerState.SILENT;
     }
 
     /** Nobody waits for this connection to end: perftest does not watch it. */

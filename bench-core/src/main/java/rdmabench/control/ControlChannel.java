@@ -16,9 +16,20 @@ public interface ControlChannel extends Resource {
      */
     byte[] receive(int minBytes, int maxBytes, Deadline deadline);
 
-    /** Looks without waiting. */
+    /**
+     * Looks without waiting.
+     *
+     * @throws PeerLostException if the link to the peer is cut
+     */
     PeerState peerState();
 
     /** Says that this end has finished, and waits until the peer has too, at most until the deadline. */
     void finish(Deadline deadline);
+
+    /** For waits elsewhere, which should end with the peer. */
+    default void requirePeer() {
+        if (peerState() == PeerState.GONE) {
+            throw PeerLostException.closed();
+        }
+    }
 }

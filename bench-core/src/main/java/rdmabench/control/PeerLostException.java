@@ -14,6 +14,11 @@ public final class PeerLostException extends RunException {
                 "the peer closed the control connection: it failed or was stopped, and its own output says why");
     }
 
+    static PeerLostException unreachable() {
+        return new PeerLostException(
+                "the control connection stopped answering: the link is cut, or the peer's host is down");
+    }
+
     static PeerLostException silent(Deadline deadline) {
         return new PeerLostException("the peer did not answer within " + deadline
                 + ": it is frozen, the link is cut, or it was given other options");

@@ -6,6 +6,7 @@ import java.net.ConnectException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -31,6 +32,7 @@ public final class TcpChannel implements ControlChannel {
     private final ByteBuffer incoming;
 
     private boolean peerIsGone;
+    private boolean linkIsCut;
 
     TcpChannel(SocketChannel socket, ByteBuffer incoming, Duration timeout) throws IOException {
         this.socket = socket;
@@ -117,7 +119,7 @@ public final class TcpChannel implements ControlChannel {
     public byte[] receive(int minBytes, int maxBytes, Deadline deadline) {
         for (read(); incoming.position() < minBytes; read()) {
             if (peerIsGone) {
-                throw PeerLostException.closed();
+                throw linkIsCut ? PeerLostException.unreachable() : PeerLostException.closed();
             }
             if (!awaitInput(deadline)) {
                 throw PeerLostException.silent(deadline);
@@ -131,6 +133,9 @@ public final class TcpChannel implements ControlChannel {
     @Override
     public PeerState peerState() {
         read();
+        if (linkIsCut) {
+            throw PeerLostException.unreachable();
+        }
         if (peerIsGone) {
             return PeerState.GONE;
         }
@@ -156,6 +161,8 @@ public final class TcpChannel implements ControlChannel {
             peerIsGone |= socket.read(incoming) < 0;
         } catch (IOException e) {
             peerIsGone = true;
+            // A reset comes as a SocketException. Unanswered keep-alive probes do not.
+            linkIsCut |= !(e instanceof SocketException);
         }
     }
 
