@@ -69,6 +69,15 @@ public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort
         return new Adapter(device, attributes, List.copyOf(ports));
     }
 
+    /** The same open device, for a peer that may choose a link-local GID, which no other kind can reach. */
+    public Adapter ignoringGidScope(boolean preferIpv6) {
+        List<LocalPort> chosen = new ArrayList<>();
+        for (LocalPort port : ports) {
+            chosen.add(port.ignoringGidScope(device, preferIpv6));
+        }
+        return new Adapter(device, attributes, List.copyOf(chosen));
+    }
+
     public LocalPort firstPort() {
         return ports.getFirst();
     }

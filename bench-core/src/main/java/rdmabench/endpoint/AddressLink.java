@@ -139,6 +139,11 @@ public final class AddressLink {
                 endpoint.basis.adapter().attributes().maxReadsAsInitiator());
         queuePair.readyToSend(lane.psn, path.ackTimeout(), path.retryCount(), reads);
         if (spec.workload().transport() == Transport.UD) {
+            if (path.multicastGroup().equals(Optional.of(peer.gid()))
+                    && spec.workload().isPingPong()) {
+                throw new RunException(
+                        "both ends have the same --MGID, so each would take its own messages for answers; give them different groups");
+            }
             if (peer.qpNumber() == MULTICAST_QP) {
                 join(lane.port, peer.gid());
             }

@@ -74,7 +74,7 @@ final class Buffers {
         if (spec.memory().onDemandPaging()) {
             access.add(Access.ON_DEMAND);
         }
-        if (spec.memory().relaxedOrdering() && !spec.workload().watchesMemory()) {
+        if (spec.relaxesOrdering()) {
             access.add(Access.RELAXED_ORDERING);
         }
         return access;

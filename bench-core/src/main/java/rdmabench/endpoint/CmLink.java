@@ -32,6 +32,7 @@ import rdmabench.verbs.Target;
 public final class CmLink {
     private static final int HELLO_BYTES = 4;
     private static final Duration DISCONNECT_TIME = Duration.ofSeconds(1);
+    private static final Duration PEER_CHECK_INTERVAL = Duration.ofMillis(100);
     private static final Duration POLL_PAUSE = Duration.ofMillis(1);
 
     private final Endpoint endpoint;
@@ -39,6 +40,7 @@ public final class CmLink {
     private final String secret;
     private final boolean datagrams;
     private final List<CmId> ids = new ArrayList<>();
+    private Runnable requirePeer = () -> {};
 
     /** The endpoint's adapter must come from {@link Adapter#of}. */
     public CmLink(Endpoint endpoint) {
@@ -51,6 +53,11 @@ public final class CmLink {
         this.secret = secret;
         this.spec = endpoint.basis.spec();
         this.datagrams = spec.workload().transport() == Transport.UD;
+    }
+
+    /** {@code check} runs during each wait, and ends it by throwing once the peer has gone. */
+    public void watchPeerWith(Runnable check) {
+        requirePeer = check;
     }
 
     /** A listener for {@link #accept}, which the caller closes. */
@@ -84,9 +91,11 @@ public final class CmLink {
 
     private CmId.Request nextRequest(CmId listener, Deadline deadline) {
         while (!deadline.hasPassed()) {
-            CmId.Request request = listener.nextRequest(deadline).orElse(null);
+            CmId.Request request =
+                    listener.nextRequest(Deadline.after(PEER_CHECK_INTERVAL)).orElse(null);
             if (request == null) {
-                break;
+                requirePeer.run();
+                continue;
             }
             if (secret.isEmpty()
                     || MessageDigest.isEqual(
@@ -121,6 +130,7 @@ public final class CmLink {
     }
 
     private Optional<CmId.DatagramPeer> attempt(Lane lane, CmDialer dialer, Deadline deadline) {
+        requirePeer.run();
         try (CloseStack attempt = new CloseStack()) {
             CmId id = attempt.push(dialer.resolve(datagrams, deadline));
             QueuePair queuePair = attempt.push(createQueuePair(lane, id));
@@ -197,8 +207,9 @@ public final class CmLink {
         }
     }
 
-    private static void await(Completions completions, Deadline deadline) {
+    private void await(Completions completions, Deadline deadline) {
         while (completions.poll() == 0) {
+            requirePeer.run();
             if (deadline.hasPassed()) {
                 throw new PeerLostException("the first datagram did not get through within " + deadline);
             }

@@ -46,18 +46,34 @@ public record LocalPort(int number, PortAttributes attributes, LinkLayer linkLay
 
     /** perftest's order: the wanted address family, then an address that can be routed, then RoCE v2, then the first. */
     static Optional<GidEntry> best(List<GidEntry> entries, boolean preferIpv6) {
+        return best(entries, preferIpv6, true);
+    }
+
+    /** This port with the GID that perftest chose before 6.29, when a link-local one was as good as any. */
+    LocalPort ignoringGidScope(Device device, boolean preferIpv6) {
+        return linkLayer == LinkLayer.INFINIBAND
+                ? this
+                : new LocalPort(
+                        number,
+                        attributes,
+                        linkLayer,
+                        best(device.gids(number), preferIpv6, false).orElse(gid),
+                        needsGid);
+    }
+
+    private static Optional<GidEntry> best(List<GidEntry> entries, boolean preferIpv6, boolean byScope) {
         GidEntry best = null;
         for (GidEntry entry : entries) {
-            if (best == null || merit(entry, preferIpv6) > merit(best, preferIpv6)) {
+            if (best == null || merit(entry, preferIpv6, byScope) > merit(best, preferIpv6, byScope)) {
                 best = entry;
             }
         }
         return Optional.ofNullable(best);
     }
 
-    private static int merit(GidEntry entry, boolean preferIpv6) {
+    private static int merit(GidEntry entry, boolean preferIpv6, boolean byScope) {
         return (entry.gid().isIpv4() != preferIpv6 ? 4 : 0)
-                + (entry.gid().isLinkLocal() ? 0 : 2)
+                + (byScope && entry.gid().isLinkLocal() ? 0 : 2)
                 + (entry.type() == GidEntry.Type.ROCE_V2 ? 1 : 0);
     }
 }

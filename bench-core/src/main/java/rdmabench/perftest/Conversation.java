@@ -151,7 +151,7 @@ final class Conversation {
         return Double.longBitsToDouble(exchangeLong(Double.doubleToLongBits(value), deadline()));
     }
 
-    private long exchangeLong(long value, Deadline deadline) {
+    long exchangeLong(long value, Deadline deadline) {
         byte[] message = ByteBuffer.allocate(Long.BYTES).putLong(value).array();
         return ByteBuffer.wrap(takeTurns(() -> channel.receive(Long.BYTES, Long.BYTES, deadline), _ -> message))
                 .getLong();

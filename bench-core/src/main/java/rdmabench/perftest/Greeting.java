@@ -12,10 +12,11 @@ import rdmabench.verbs.Mtu;
 /**
  * The exchanges before anything is allocated: versions, page and cache line sizes, the MTU and the options.
  *
+ * @param adapter with the GID that suits this peer
  * @param test the test as it will run
  * @param peerPause the longest that the peer's pacing keeps it silent
  */
-record Greeting(Version peer, TestSpec test, LinkTerms link, Duration peerPause) {
+record Greeting(Version peer, Adapter adapter, TestSpec test, LinkTerms link, Duration peerPause) {
     private static final int MAX_PAGE_BYTES = 1 << 21;
 
     static Greeting exchange(
@@ -25,16 +26,8 @@ record Greeting(Version peer, TestSpec test, LinkTerms link, Duration peerPause)
                 Version.BYTES,
                 Version.BYTES,
                 received -> (received == null ? offered : answerTo(parse(received), offered)).encode()));
-        if (!peer.isSupported()) {
-            throw new RunException("the peer is perftest " + peer.number()
-                    + ", which is too old: 5.70 is the oldest that can be used");
-        }
         boolean negotiates = peer.negotiatesWith(offered);
-        if (session.test().workload().verified() && !(peer.ours() && negotiates)) {
-            throw new RunException(
-                    "--data_validation works only between two rdmabench ends, and the peer is C perftest "
-                            + peer.number() + " or skips the comparison of options");
-        }
+        requireSuitable(peer, session.test().workload().verified(), negotiates);
         int pageBytes = larger(conversation, Pages.PAGE_BYTES, "page size", MAX_PAGE_BYTES);
         int cacheLineBytes = larger(conversation, Pages.CACHE_LINE_BYTES, "cache line size", pageBytes);
         int mtuBytes = agreeOnMtu(conversation, session, adapter, listener);
@@ -57,11 +50,30 @@ record Greeting(Version peer, TestSpec test, LinkTerms link, Duration peerPause)
             peerPause = peer.ours() ? theirs.longestPause() : peerPause;
         }
         conversation.setKeyForm(usesGid, peer);
+        boolean choosesGid =
+                session.port().gidIndex().isEmpty() && session.control().method() != ControlSpec.Method.CM;
         return new Greeting(
                 new Version(peer.number(), peer.ours() && negotiates),
+                choosesGid && peer.ignoresGidScope()
+                        ? adapter.ignoringGidScope(session.port().preferIpv6())
+                        : adapter,
                 test,
                 new LinkTerms(mtuBytes, pageBytes, cacheLineBytes, usesGid, peerReadLimit),
                 peerPause);
+    }
+
+    private static void requireSuitable(Version peer, boolean verified, boolean negotiates) {
+        if (!peer.isSupported()) {
+            throw new RunException("the peer is perftest " + peer.number()
+                    + ", which is too old: 5.70 is the oldest that can be used");
+        }
+        if (verified && !(peer.ours() && negotiates)) {
+            throw new RunException(
+                    peer.ours()
+                            ? "--data_validation cannot be used with --dont_xchg_versions at either end"
+                            : "--data_validation works only between two rdmabench ends, and the peer is C perftest "
+                                    + peer.number());
+        }
     }
 
     private static Version answerTo(Version client, Version offered) {

@@ -1,9 +1,12 @@
 package rdmabench.perftest;
 
+import rdmabench.os.RunException;
 import rdmabench.result.Throughput;
 
 /** One row of a bandwidth table. Rates are in messages a second. */
 public record Report(long sizeBytes, long iterations, double peakRate, double rate, double secondPortRate) {
+    private static final double IMPOSSIBLE_RATE = 1e15;
+
     static final Report NONE = new Report(0, 0, 0, 0, 0);
 
     static Report of(Throughput throughput) {
@@ -27,5 +30,23 @@ public record Report(long sizeBytes, long iterations, double peakRate, double ra
                 peakRate + other.peakRate,
                 rate + other.rate,
                 secondPortRate + other.secondPortRate);
+    }
+
+    /** For a peer's report, whose figures may be anything. */
+    Report plausible() {
+        if (sizeBytes < 1
+                || sizeBytes > Integer.MAX_VALUE
+                || iterations < 0
+                || !isRate(peakRate)
+                || !isRate(rate)
+                || !isRate(secondPortRate)) {
+            throw new RunException(
+                    "the peer's report holds no usable figures; give both ends the same test and options");
+        }
+        return this;
+    }
+
+    private static boolean isRate(double value) {
+        return value >= 0 && value < IMPOSSIBLE_RATE;
     }
 }

@@ -20,6 +20,9 @@ import rdmabench.spec.Workload;
  * follows its run, so that a peer that failed leaves no result.
  */
 final class RunOrder implements Oversight {
+    /** How much earlier than this end's timer the peer's may run out. */
+    private static final Duration END_SKEW = Duration.ofMillis(500);
+
     private final SessionSpec spec;
     private final Greeting greeting;
     private final Workload workload;
@@ -28,12 +31,12 @@ final class RunOrder implements Oversight {
     private final QpAddress firstKey;
     private final SessionListener listener;
     private final BooleanSupplier stopRequested;
+    private final Delivery delivery;
     private final boolean passive;
     private final boolean endless;
-    /** The prologue's last exchange, until it has been made. */
-    private Runnable startSignal = () -> {};
+    /** Exchanges that must precede the next run. They wait until this end is ready, as the peer starts on the last. */
+    private int barriersDue;
 
-    private boolean barrierIsDue;
     private long verifiedMessages;
     private long verifiedBytes;
 
@@ -53,12 +56,15 @@ final class RunOrder implements Oversight {
         this.firstKey = firstKey;
         this.listener = listener;
         this.stopRequested = stopRequested;
+        this.delivery = new Delivery(workload, greeting.peer(), conversation, listener);
         this.passive = workload.isPassive(spec.role());
         this.endless = workload.length() instanceof RunLength.Endless;
     }
 
-    void run(Runnable lastOfPrologue) {
-        startSignal = lastOfPrologue;
+    void run() {
+        // Every test but send ends its rounds of keys with one more.
+        barriersDue = workload.operation().isSend() ? 0 : 1;
+        delivery.warnIfUnconfirmed(spec.role());
         if (passive) {
             awaitPeer();
         } else if (workload.metric() == Metric.LATENCY) {
@@ -82,15 +88,16 @@ final class RunOrder implements Oversight {
             if (endless || report.iterations() == 0) {
                 listener.stopped(false);
             } else {
-                listener.bandwidth(report);
+                listener.bandwidth(report.plausible());
             }
         }
     }
 
     private void measureLatency() {
         for (int size : workload.sizes()) {
-            barrierIsDue = workload.usesReceives();
+            barriersDue += workload.usesReceives() ? 1 : 0;
             LatencyResult result = endpoint.measureLatency(size, this);
+            requireWholeWindow(result);
             if (isLast(size) && !workload.operation().isWrite()) {
                 conversation.exchangeKey(firstKey, afterRun());
             }
@@ -98,8 +105,23 @@ final class RunOrder implements Oversight {
         }
     }
 
+    /** A round trip that never ends leaves no sample, so the others alone would look healthy. */
+    private void requireWholeWindow(LatencyResult result) {
+        if (workload.length() instanceof RunLength.Timed timed) {
+            Duration sampled = Duration.ofMillis((long) (result.sampleCount() * 1000 / result.roundTripsPerSecond()));
+            Duration missing =
+                    timed.total().minus(timed.margin().multipliedBy(2)).minus(sampled);
+            Duration allowed =
+                    END_SKEW.plus(greeting.test().pacing().latencyGap()).plus(greeting.peerPause());
+            if (missing.compareTo(allowed) > 0) {
+                throw new RunException("no answer came for the last " + Deadline.describe(missing)
+                        + " of the measured window: a message was lost, or the peer stopped early");
+            }
+        }
+    }
+
     private void measureEndlessly() {
-        barrierIsDue = workload.usesReceives();
+        barriersDue += workload.usesReceives() ? 1 : 0;
         if (workload.bidirectional()
                 && !workload.usesReceives()
                 && !greeting.peer().ours()) {
@@ -120,8 +142,9 @@ final class RunOrder implements Oversight {
             if (spec.sendsUnmeasuredFirst() && !workload.usesReceives()) {
                 endpoint.sendUnmeasured(size, this);
             }
-            barrierIsDue = workload.usesReceives() || workload.bidirectional();
-            BandwidthResult result = endpoint.measureBandwidth(size, this);
+            barriersDue += workload.usesReceives() || workload.bidirectional() ? 1 : 0;
+
+            BandwidthResult result = delivery.confirm(endpoint.measureBandwidth(size, this));
             verifiedMessages += result.verifiedMessages();
             verifiedBytes += result.verifiedMessages() * size;
             Runnable row = workload.bidirectional() ? concludeTwoWay(result) : concludeOneWay(result, isLast(size));
@@ -152,7 +175,7 @@ final class RunOrder implements Oversight {
         if (workload.sweep() && !reportComesFirst) {
             conversation.exchangeKey(firstKey, afterRun());
         }
-        Report remote = exchangeReport(local);
+        Report remote = exchangeReport(local).plausible();
         if (remote.sizeBytes() != local.sizeBytes()) {
             throw new RunException("the peer sent messages of " + remote.sizeBytes() + " bytes, and this end of "
                     + local.sizeBytes() + "; give both ends the same --size");
@@ -194,10 +217,7 @@ final class RunOrder implements Oversight {
     @Override
     public void ready() {
         listener.starting();
-        startSignal.run();
-        startSignal = () -> {};
-        if (barrierIsDue) {
-            barrierIsDue = false;
+        for (; barriersDue > 0; barriersDue--) {
             conversation.exchangeKey(firstKey);
         }
     }
@@ -223,8 +243,9 @@ final class RunOrder implements Oversight {
             listener.bandwidth(sentAndReceived(result));
         } else if (workload.bidirectional() && greeting.peer().ours()) {
             Report local = ownReport(result);
-            Report remote =
-                    conversation.exchangeReport(local, spec.unit(), spec.reportsPerPort(), conversation.deadline());
+            Report remote = conversation
+                    .exchangeReport(local, spec.unit(), spec.reportsPerPort(), conversation.deadline())
+                    .plausible();
             listener.bandwidth(local.plus(remote), local, remote);
         } else {
             listener.bandwidth(ownReport(result));

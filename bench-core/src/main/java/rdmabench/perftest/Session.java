@@ -1,20 +1,12 @@
 package rdmabench.perftest;
 
-import static java.util.Objects.requireNonNull;
-
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import rdmabench.control.CmChannel;
-import rdmabench.control.CmDialer;
 import rdmabench.control.ControlChannel;
 import rdmabench.control.PeerState;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.AddressLink;
-import rdmabench.endpoint.CmLink;
 import rdmabench.endpoint.Endpoint;
 import rdmabench.endpoint.LinkTerms;
 import rdmabench.endpoint.Oversight;
@@ -22,12 +14,12 @@ import rdmabench.endpoint.QpAddress;
 import rdmabench.loop.WarmUp;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
+import rdmabench.os.RunException;
 import rdmabench.result.BandwidthResult;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Role;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
-import rdmabench.verbs.CmId;
 import rdmabench.verbs.Mtu;
 
 /** Runs one perftest command as client or server, against C perftest or another of these. */
@@ -69,93 +61,54 @@ public final class Session {
 
     private void runWithPeer(CloseStack owned) {
         Rendezvous met = Rendezvous.meet(spec, listener, () -> WarmUp.run(spec.test(), spec.role(), false), owned);
-        Adapter adapter = met.adapter();
         ControlSpec control = spec.control();
-        if (adapter.device().isIwarp() && control.method() != ControlSpec.Method.CM) {
-            listener.warning(adapter.device().name() + " is an iWARP device, which normally needs -R");
+        if (met.adapter().device().isIwarp() && control.method() != ControlSpec.Method.CM) {
+            listener.warning(met.adapter().device().name() + " is an iWARP device, which normally needs -R");
         }
         Conversation conversation = new Conversation(
                 met.channel(),
                 control.isClient(),
                 control.method() != ControlSpec.Method.TCP,
                 spec.test().timeout());
-        Greeting greeting = Greeting.exchange(conversation, spec, adapter, listener);
+        Greeting greeting = Greeting.exchange(conversation, spec, met.adapter(), listener);
+        Adapter adapter = greeting.adapter();
         TestSpec test = greeting.test();
         conversation.setPatience(test.timeout()
                 .plusMillis(test.queues().qps()
                         * (SETUP_MILLIS_PER_QP + test.workload().sizeBytes() / SETUP_BYTES_PER_MILLI)));
         Endpoint endpoint = owned.push(Endpoint.open(adapter, test, spec.role(), greeting.link()));
 
-        CmLink cm = control.method() == ControlSpec.Method.CM
-                ? connectThroughCm(conversation, endpoint, met.source())
-                : null;
-        AddressLink manual = cm == null ? AddressLink.open(endpoint) : null;
-        List<QpAddress> local =
-                cm != null ? cm.addresses() : requireNonNull(manual).addresses();
-        int mtuBytes = cm == null
-                ? greeting.link().mtuBytes()
-                : cm.pathMtuBytes().orElse(greeting.link().mtuBytes());
-        warnOfLesserEffects(greeting.link(), mtuBytes, endpoint);
-        exchangeKeys(
-                conversation,
-                local,
-                remote -> {
-                    if (cm != null) {
-                        cm.aimAt(remote);
-                    } else {
-                        requireNonNull(manual).connect(remote);
-                    }
-                    listener.connected(
-                            Connection.of(test, adapter, greeting.link(), mtuBytes, endpoint, local, remote));
-                },
-                barrier -> new RunOrder(
-                                spec, greeting, conversation, endpoint, local.getFirst(), listener, () -> stopRequested)
-                        .run(barrier));
-        listener.finished();
-        part(conversation.channel(), cm, test.workload());
-    }
+        DataLink link = control.method() == ControlSpec.Method.CM
+                ? DataLink.throughCm(endpoint, conversation, spec, met.source())
+                : new DataLink.ByAddress(AddressLink.open(endpoint));
+        int mtuBytes = link.pathMtuBytes().orElse(greeting.link().mtuBytes());
+        checkWhatWasGranted(greeting.link(), mtuBytes, adapter, endpoint);
 
-    private CmLink connectThroughCm(Conversation conversation, Endpoint endpoint, Optional<InetAddress> source) {
-        CmLink link = new CmLink(endpoint);
-        if (spec.control().isClient()) {
-            conversation.exchangeKey(QpAddress.NONE);
-            link.connect(new CmDialer(
-                    spec.control().serverAddress(), source, spec.test().path()));
-        } else {
-            // Clients before 6.29 crash if their first request is rejected, so listening precedes the answer.
-            try (CmId server = link.listen(spec.control().listenAddress())) {
-                conversation.exchangeKey(QpAddress.NONE);
-                link.accept(server);
-            }
-        }
-        conversation.exchangeKey(QpAddress.NONE);
-        return link;
-    }
-
-    /** The rounds differ from test to test for no reason but history. The last one is left to the first run, as its start signal. */
-    private void exchangeKeys(
-            Conversation conversation,
-            List<QpAddress> local,
-            Consumer<List<QpAddress>> connect,
-            Consumer<Runnable> runs) {
-        Workload workload = spec.test().workload();
-        boolean send = workload.operation().isSend();
-        if (workload.metric() == Metric.LATENCY && !send) {
+        // The rounds of keys differ from test to test for no reason but history.
+        List<QpAddress> local = link.addresses();
+        boolean send = test.workload().operation().isSend();
+        if (test.workload().metric() == Metric.LATENCY && !send) {
             conversation.exchangeKey(local.getFirst());
         }
-        connect.accept(conversation.exchangeKeys(local));
+        List<QpAddress> remote = conversation.exchangeKeys(local);
+        link.connect(remote);
+        listener.connected(Connection.of(test, adapter, greeting.link(), mtuBytes, endpoint, local, remote));
         if (send) {
             conversation.exchangeKey(local.getFirst());
-            conversation.exchangeKeys(local);
-            runs.accept(() -> {});
-        } else {
-            conversation.exchangeKeys(local);
-            runs.accept(() -> conversation.exchangeKey(local.getFirst()));
         }
+        conversation.exchangeKeys(local);
+
+        new RunOrder(spec, greeting, conversation, endpoint, local.getFirst(), listener, () -> stopRequested).run();
+        listener.finished();
+        part(conversation.channel(), link, test.workload());
     }
 
-    private void warnOfLesserEffects(LinkTerms link, int mtuBytes, Endpoint endpoint) {
+    private void checkWhatWasGranted(LinkTerms link, int mtuBytes, Adapter adapter, Endpoint endpoint) {
         TestSpec test = spec.test();
+        if (mtuBytes > adapter.activeMtuBytes()) {
+            throw new RunException("RDMA CM took the peer's MTU of " + mtuBytes + ", and this port carries only "
+                    + adapter.activeMtuBytes() + "; with -R, both network interfaces need the same MTU");
+        }
         if (mtuBytes != link.mtuBytes()) {
             listener.warning(
                     "RDMA CM chose an MTU of " + mtuBytes + ", where the two ends had agreed on " + link.mtuBytes()
@@ -172,15 +125,13 @@ public final class Session {
     }
 
     /** A write latency test ends with no exchange, so this end stays until the peer's last write is surely acknowledged. */
-    private void part(ControlChannel channel, @Nullable CmLink cm, Workload workload) {
+    private void part(ControlChannel channel, DataLink link, Workload workload) {
         boolean noClosingExchange =
                 workload.metric() == Metric.LATENCY && workload.operation().isWrite();
         if (noClosingExchange && channel instanceof CmChannel) {
             Deadline.after(PARTING_TIME.dividedBy(10)).await();
         }
-        if (cm != null) {
-            cm.disconnect();
-        }
+        link.disconnect();
         channel.finish(Deadline.after(PARTING_TIME));
     }
 

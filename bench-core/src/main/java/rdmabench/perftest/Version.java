@@ -15,7 +15,7 @@ record Version(double number, boolean ours) {
     /** Negotiates, and uses the longer binary key. */
     static final Version CURRENT = new Version(6.29, true);
     /** The last release that does not negotiate. 6.28 is never announced: builds that claim it differ. */
-    static final Version PLAIN = new Version(6.27, false);
+    static final Version PLAIN = new Version(6.27, true);
 
     private static final double OLDEST = 5.70;
     private static final double ALWAYS_NEGOTIATES = 6.28;
@@ -57,5 +57,9 @@ record Version(double number, boolean ours) {
 
     boolean hasLongBinaryKey() {
         return number >= CURRENT.number;
+    }
+
+    boolean ignoresGidScope() {
+        return !ours && number < CURRENT.number;
     }
 }

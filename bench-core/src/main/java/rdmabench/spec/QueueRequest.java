@@ -6,8 +6,7 @@ import java.util.OptionalInt;
 
 /** The queue settings that a user asked for. {@link #resolve} adds perftest's defaults and adjustments. */
 public final class QueueRequest {
-    /** Above this size perftest signals every message. */
-    public static final int LARGEST_MODERATED_BYTES = 8192;
+    private static final int LARGEST_MODERATED_BYTES = 8192;
 
     private static final int DEFAULT_TX_DEPTH = 128;
     private static final int DEFAULT_RX_DEPTH = 512;
@@ -83,10 +82,14 @@ public final class QueueRequest {
         if (postList > 1) {
             return postList;
         }
-        boolean large = workload.sizeBytes() > LARGEST_MODERATED_BYTES
+        return signalsEveryMessage(workload, eventVector.isPresent()) ? 1 : Math.min(DEFAULT_CQ_MODERATION, sendDepth);
+    }
+
+    /** perftest's default for large messages. */
+    public static boolean signalsEveryMessage(Workload workload, boolean events) {
+        return workload.sizeBytes() > LARGEST_MODERATED_BYTES
                 && workload.transport() != Transport.UD
                 && !workload.sweep()
-                && eventVector.isEmpty();
-        return large ? 1 : Math.min(DEFAULT_CQ_MODERATION, sendDepth);
+                && !events;
     }
 }

@@ -70,6 +70,11 @@ public record TestSpec(
                 && workload.length().messagesPerQp() > MAX_EXACT_SAMPLES;
     }
 
+    /** An end that watches a message's last byte needs the others to land first. */
+    public boolean relaxesOrdering() {
+        return memory.relaxedOrdering() && !workload.watchesMemory();
+    }
+
     public TestSpec withWorkload(Workload other) {
         return new TestSpec(other, queues, path, memory, pacing, placement, recording, timeout);
     }

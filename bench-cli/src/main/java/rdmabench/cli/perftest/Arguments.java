@@ -2,6 +2,7 @@ package rdmabench.cli.perftest;
 
 import static rdmabench.spec.InvalidSpecException.require;
 
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -44,10 +46,9 @@ final class Arguments {
         CommandLine.ParseResult parsed;
         try {
             parsed = new CommandLine(command)
-                    .setAbbreviatedOptionsAllowed(true)
                     .setOverwrittenOptionsAllowed(true)
                     .setExpandAtFiles(false)
-                    .parseArgs(words.toArray(new String[0]));
+                    .parseArgs(withFullNames(words, command.optionsMap()));
         } catch (CommandLine.ParameterException e) {
             throw new InvalidSpecException(String.valueOf(e.getMessage()).replace("Error: ", "") + "; see --help");
         }
@@ -58,7 +59,32 @@ final class Arguments {
             arguments.take(option);
         }
         require(arguments.hosts.size() <= 1, "give one host at most, not " + String.join(" and ", arguments.hosts));
+        require(!arguments.hosts.contains(""), "the host's name is empty");
         return arguments;
+    }
+
+    /** picocli's own abbreviations go by words, and take no attached value. */
+    private static String[] withFullNames(List<String> words, Map<String, OptionSpec> options) {
+        String[] full = words.toArray(new String[0]);
+        for (int i = 0; i < full.length && !full[i].equals("--"); i++) {
+            String name = full[i].split("=", 2)[0];
+            if (name.startsWith("--") && !options.containsKey(name)) {
+                full[i] = complete(name, options) + full[i].substring(name.length());
+            }
+        }
+        return full;
+    }
+
+    private static String complete(String prefix, Map<String, OptionSpec> options) {
+        Set<String> names = new TreeSet<>();
+        for (Map.Entry<String, OptionSpec> option : options.entrySet()) {
+            if (option.getKey().startsWith(prefix)) {
+                names.add(option.getValue().longestName());
+            }
+        }
+        require(!names.isEmpty(), "unknown option " + prefix + "; see --help");
+        require(names.size() == 1, prefix + " could be " + String.join(" or ", names));
+        return names.iterator().next();
     }
 
     private void take(OptionSpec option) {
@@ -101,6 +127,10 @@ final class Arguments {
         } catch (IllegalArgumentException | ArithmeticException e) {
             throw new InvalidSpecException(flag.longName() + " must be " + expected + ", not '" + text + "'");
         }
+    }
+
+    Optional<Path> path(Flag flag) {
+        return read(flag, "a file name that the locale can spell", Path::of);
     }
 
     OptionalInt integer(Flag flag) {

@@ -42,7 +42,7 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
                 + Console.printable(connection.device()));
         lines.add(" Number of qps   : " + connection.local().size() + "\t\tTransport type : " + transportType());
         lines.add(" Connection type : " + workload().transport() + "\t\tUsing SRQ      : " + onOff(usesSharedQueue()));
-        lines.add(" PCIe relax order: " + onOff(test.memory().relaxedOrdering()) + "\t\tLock-free      : "
+        lines.add(" PCIe relax order: " + onOff(test.relaxesOrdering()) + "\t\tLock-free      : "
                 + onOff(queues().lockFree()));
         lines.add(" ibv_wr* API     : OFF\t\tUsing Enhanced Reorder      : OFF");
         for (Setting setting : settings()) {
@@ -80,7 +80,7 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
         info.put("Transport_type", transportType());
         info.put("Connection_type", workload().transport().name());
         info.put("Using_SRQ", onOff(usesSharedQueue()));
-        info.put("PCIe_relax_order", onOff(connection.test().memory().relaxedOrdering()));
+        info.put("PCIe_relax_order", onOff(connection.test().relaxesOrdering()));
         info.put("ibv_wr_API", "OFF");
         for (Setting setting : settings()) {
             if (!setting.label().equals("CQE Poll Batch")) {

@@ -7,7 +7,6 @@ import rdmabench.spec.Metric;
 import rdmabench.spec.QueueRequest;
 import rdmabench.spec.QueueSpec;
 import rdmabench.spec.RunLength;
-import rdmabench.spec.Transport;
 import rdmabench.spec.Workload;
 
 /** What is said about the options before a test starts. */
@@ -19,10 +18,8 @@ final class Notices {
         Workload workload = session.test().workload();
         QueueSpec queues = session.test().queues();
         List<String> lines = new ArrayList<>();
-        boolean large = workload.sizeBytes() > QueueRequest.LARGEST_MODERATED_BYTES
-                && workload.transport() != Transport.UD
-                && !workload.sweep()
-                && queues.eventVector().isEmpty();
+        boolean large =
+                QueueRequest.signalsEveryMessage(workload, queues.eventVector().isPresent());
         if (large && arguments.has(Flag.CQ_MODERATION) && queues.cqModeration() > 1) {
             lines.addAll(List.of(
                     Formats.RULE,

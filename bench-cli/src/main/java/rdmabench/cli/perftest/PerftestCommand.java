@@ -15,7 +15,7 @@ import rdmabench.spec.Workload;
 /** One of perftest's commands, from its arguments to its exit status. */
 public final class PerftestCommand {
     private static final int FAILED = 1;
-    private static final long STOP_MILLIS = 900;
+    private static final long STOP_MILLIS = 700;
 
     private final Tool tool;
     private final Console console;

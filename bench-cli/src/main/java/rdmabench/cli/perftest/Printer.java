@@ -18,6 +18,7 @@ import rdmabench.perftest.SessionListener;
 import rdmabench.perftest.SessionSpec;
 import rdmabench.result.LatencyResult;
 import rdmabench.spec.Metric;
+import rdmabench.spec.Role;
 import rdmabench.spec.Workload;
 
 /** Prints a session as perftest would, and holds its rows against the limits. */
@@ -52,15 +53,21 @@ final class Printer implements SessionListener {
     void announceOptions() {
         Notices.warnings(arguments, workload).forEach(this::warning);
         describe(Notices.forStandardOutput(arguments, session));
+        if (session.control().isClient()) {
+            listening();
+        }
     }
 
     boolean limitWasMissed() {
         return limitWasMissed;
     }
 
+    /** As in perftest, {@code --reversed} moves the box to the client. */
     @Override
     public void listening() {
-        describe(List.of("", STARS, "* Waiting for client to connect... *", STARS));
+        if (session.role() == Role.RESPONDER) {
+            describe(List.of("", STARS, "* Waiting for client to connect... *", STARS));
+        }
     }
 
     @Override

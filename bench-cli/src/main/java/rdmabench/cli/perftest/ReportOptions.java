@@ -38,8 +38,7 @@ record ReportOptions(
         boolean counted = workload.length() instanceof RunLength.Counted;
         Optional<OutputFile> json = Optional.empty();
         if (arguments.has(Flag.JSON)) {
-            json = Optional.of(
-                    OutputFile.checked(Path.of(arguments.text(Flag.JSON_FILE).orElse("perftest_out.json"))));
+            json = Optional.of(OutputFile.checked(arguments.path(Flag.JSON_FILE).orElse(Path.of("perftest_out.json"))));
         }
         int waitSeconds = arguments.integer(Flag.WAIT_DESTROY).orElse(0);
         requireRange("--wait_destroy", waitSeconds, 0, Integer.MAX_VALUE);

@@ -147,25 +147,25 @@ final class SessionOptions {
         arguments.requireCompanion(Flag.MAPPED_FILE_OFFSET, Flag.MAPPED_FILE);
         MemorySpec.Location location =
                 arguments.has(Flag.HUGE_PAGES) ? new MemorySpec.HugePages() : new MemorySpec.HostPages();
-        Optional<String> file = arguments.text(Flag.MAPPED_FILE);
+        Optional<Path> file = arguments.path(Flag.MAPPED_FILE);
         if (file.isPresent()) {
             require(
                     !arguments.has(Flag.HUGE_PAGES) && !arguments.has(Flag.REGION_PER_QP),
                     "--mmap cannot be used with --use_hugepages or --mr_per_qp");
             location = new MemorySpec.MappedFile(
-                    Path.of(file.get()),
+                    file.get(),
                     arguments
                             .read(Flag.MAPPED_FILE_OFFSET, "a size such as 4096 or 1M", Numbers::bytes)
                             .orElse(0L));
         }
-        Optional<String> payload = arguments.text(Flag.PAYLOAD_FILE);
+        Optional<Path> payload = arguments.path(Flag.PAYLOAD_FILE);
         return new MemorySpec(
                 location,
                 arguments.has(Flag.ON_DEMAND_PAGING),
                 !arguments.has(Flag.STRICT_ORDERING),
                 arguments.has(Flag.REGION_PER_QP),
                 arguments.has(Flag.NULL_REGION_FLAG),
-                payload.isPresent() ? PayloadFile.read(Path.of(payload.get())) : List.of());
+                payload.isPresent() ? PayloadFile.read(payload.get()) : List.of());
     }
 
     private Placement placement() {
