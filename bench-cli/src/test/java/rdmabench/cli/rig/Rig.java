@@ -54,7 +54,11 @@ public enum Rig {
         try (Running serving = startServer(server, port);
                 Running calling = startClient(client, port)) {
             Outcome called = calling.await();
-            return new Pair(serving.await(), called);
+            try {
+                return new Pair(serving.await(), called);
+            } catch (AssertionError stuck) {
+                throw new AssertionError("the server outlived " + called, stuck);
+            }
         }
     }
 
