@@ -120,6 +120,11 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>packaging/*.java</include>
+              <include>examples/*/src/**/*.java</include>
+            </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
             </palantirJavaFormat>
@@ -139,7 +144,7 @@
         <version>3.6.0</version>
         <configuration>
           <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-          <sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
+          <sourceDirectories>${project.build.sourceDirectory},packaging,examples</sourceDirectories>
           <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
           <violationSeverity>warning</violationSeverity>

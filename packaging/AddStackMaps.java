@@ -19,16 +19,18 @@ public final class AddStackMaps {
             ClassFile.StackMapsOption.GENERATE_STACK_MAPS,
             ClassFile.ClassHierarchyResolverOption.of(
                     ClassHierarchyResolver.ofResourceParsing(ClassLoader.getSystemClassLoader())));
-    private static final ClassTransform NEWER_VERSION = (builder, element) ->
-            builder.with(element instanceof ClassFileVersion ? ClassFileVersion.of(ClassFile.JAVA_8_VERSION, 0) : element);
+    private static final ClassTransform NEWER_VERSION = (builder, element) -> builder.with(
+            element instanceof ClassFileVersion ? ClassFileVersion.of(ClassFile.JAVA_8_VERSION, 0) : element);
 
     private AddStackMaps() {}
 
     public static void main(String[] jars) throws IOException {
-        ClassTransform transform = NEWER_VERSION.andThen(ClassTransform.transformingMethodBodies(CodeTransform.ACCEPT_ALL));
+        ClassTransform transform =
+                NEWER_VERSION.andThen(ClassTransform.transformingMethodBodies(CodeTransform.ACCEPT_ALL));
         try (FileSystem jar = FileSystems.newFileSystem(Path.of(jars[0]));
                 Stream<Path> files = Files.walk(jar.getPath("/picocli"))) {
-            for (Path file : files.filter(path -> path.toString().endsWith(".class")).toList()) {
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(".class")).toList()) {
                 Files.write(file, WRITER.transformClass(WRITER.parse(file), transform));
             }
         }

@@ -1,6 +1,8 @@
 package rdmabench.cli;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.OptionSpec;
@@ -15,7 +17,7 @@ import rdmabench.os.RunException;
 import rdmabench.spec.InvalidSpecException;
 
 /** Parses and runs the commands that are not perftest's. Those never load this class. */
-final class Subcommands {
+public final class Subcommands {
     /** In the order that the help lists them. */
     private static final List<Class<? extends Subcommand>> ALL =
             List.of(CheckCommand.class, ServeCommand.class, SoakCommand.class, DoctorCommand.class);
@@ -44,18 +46,7 @@ final class Subcommands {
 
     private static ExitStatus run(Class<? extends Subcommand> type, List<String> arguments, Console console) {
         String name = "rdmabench " + arguments.getFirst();
-        CommandLine parser = new CommandLine(type)
-                .setCommandName(name)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setUsageHelpWidth(100)
-                .setSeparator("=");
-        parser.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);
-        parser.getCommandSpec()
-                .addOption(OptionSpec.builder("-h", "--help")
-                        .usageHelp(true)
-                        .description("Show this help.")
-                        .build());
+        CommandLine parser = parser(type, name);
         try {
             if (parser.parseArgs(arguments.stream().skip(1).toArray(String[]::new))
                     .isUsageHelpRequested()) {
@@ -76,6 +67,34 @@ final class Subcommands {
             e.printStackTrace(console.err());
             return ExitStatus.COULD_NOT_RUN;
         }
+    }
+
+    private static CommandLine parser(Class<? extends Subcommand> type, String name) {
+        CommandLine parser = new CommandLine(type)
+                .setCommandName(name)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(100)
+                .setSeparator("=");
+        parser.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);
+        parser.getCommandSpec()
+                .addOption(OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .description("Show this help.")
+                        .build());
+        return parser;
+    }
+
+    /** picocli's model of each command that users are told of, by its name. */
+    public static Map<String, CommandLine> models() {
+        Map<String, CommandLine> models = new LinkedHashMap<>();
+        for (Class<? extends Subcommand> type : ALL) {
+            Command command = type.getAnnotation(Command.class);
+            if (!command.hidden()) {
+                models.put(command.name(), parser(type, command.name()));
+            }
+        }
+        return models;
     }
 
     private static String help() {

@@ -6,6 +6,17 @@ import rdmabench.result.BandwidthResult;
 
 /** What a run needs from whoever arranged it. All but {@link #ready} are called on a watching thread, while the loops run. */
 public interface Oversight {
+    /** For a peer that is ready and passive, such as an endpoint of this thread that is only written to. */
+    Oversight NONE = new Oversight() {
+        @Override
+        public void ready() {}
+
+        @Override
+        public PeerState peerState() {
+            return PeerState.SILENT;
+        }
+    };
+
     /** Called when the receives are posted and the code is warm. The loops start the moment that it returns. */
     void ready();
 

@@ -12,7 +12,7 @@ import rdmabench.spec.Metric;
 import rdmabench.spec.Transport;
 
 /** A command's help, with only the options that apply to it. Scripts search it to learn what is supported. */
-final class Help {
+public final class Help {
     private static final int WIDTH = 100;
     private static final int OPTION_COLUMN_WIDTH = 32;
 
@@ -24,7 +24,7 @@ final class Help {
                 .stripTrailing();
     }
 
-    static CommandSpec model(Tool tool) {
+    public static CommandSpec model(Tool tool) {
         String name = tool.commandName();
         CommandSpec command = CommandSpec.create().name(name);
         command.usageMessage()
