@@ -31,18 +31,50 @@ public final class Launcher {
      * @param programs the far host's rdmabench: the first of these paths that is there, or else the last word as it is
      */
     public static Agent ssh(String host, List<String> ssh, List<String> programs, Duration timeout) {
+        // In a session of its own, ssh outlives a Ctrl-C long enough for the last readings.
+        List<String> command = new ArrayList<>(List.of("setsid"));
+        command.addAll(ssh);
+        command.addAll(List.of("-T", "-o", "BatchMode=yes", "--", requireHostName(host), script(programs)));
+        return start(host, command, timeout);
+    }
+
+    /** Starts a job step that may use all that the allocation has on the host, and shares it with other steps. */
+    public static Agent slurm(String host, List<String> programs, Duration timeout) {
+        return start(
+                host,
+                List.of(
+                        "setsid",
+                        "srun",
+                        "--job-name=rdmabench",
+                        "--nodelist=" + requireHostName(host),
+                        "--nodes=1",
+                        "--ntasks=1",
+                        "--ntasks-per-node=1",
+                        "--overlap",
+                        "--whole",
+                        "--cpu-bind=none",
+                        "--mpi=none",
+                        "--input=all",
+                        "--quiet",
+                        "/bin/sh",
+                        "-c",
+                        script(programs)),
+                timeout);
+    }
+
+    public static String requireHostName(String host) {
         require(HOST.matcher(host).matches(), "'" + host + "' is not a host name");
+        return host;
+    }
+
+    private static String script(List<String> programs) {
         StringBuilder script = new StringBuilder();
         for (int i = 0; i < programs.size(); i++) {
             String program = "'" + programs.get(i).replace("'", "'\\''") + "'";
             String exec = "exec " + program + " " + String.join(" ", AGENT_ARGUMENTS);
             script.append(i == programs.size() - 1 ? exec : "test -x " + program + " && " + exec + "; ");
         }
-        // In a session of its own, ssh outlives a Ctrl-C long enough for the last readings.
-        List<String> command = new ArrayList<>(List.of("setsid"));
-        command.addAll(ssh);
-        command.addAll(List.of("-T", "-o", "BatchMode=yes", "--", host, script.toString()));
-        return start(host, command, timeout);
+        return script.toString();
     }
 
     /** Runs a command that leads to an agent, and returns without waiting for it. */

@@ -59,6 +59,17 @@ public enum Fault {
     ABOVE_THE_WIRE(Finding.Severity.WARN),
     SLOW_TCP(Finding.Severity.WARN),
     TCP_NOT_MEASURED(Finding.Severity.WARN),
+    HOST_LOST(Finding.Severity.FAIL),
+    MISSING_PORT(Finding.Severity.FAIL),
+    SLOW_PORT(Finding.Severity.FAIL),
+    SLOW_HOST(Finding.Severity.FAIL),
+    SLOW_PATH(Finding.Severity.FAIL),
+    SLOW_FABRIC(Finding.Severity.FAIL),
+    INCAST_COLLAPSE(Finding.Severity.FAIL),
+    INCAST_UNFAIR(Finding.Severity.WARN),
+    SLOW_UNDER_LOAD(Finding.Severity.WARN),
+    ODD_ONE_OUT(Finding.Severity.WARN),
+    NOT_TESTED(Finding.Severity.WARN),
     SOFTWARE_DEVICE(Finding.Severity.INFO),
     EVIDENCE_UNKNOWN(Finding.Severity.INFO);
 

@@ -12,8 +12,8 @@ import rdmabench.spec.LinkLayer;
 import rdmabench.verbs.PortAttributes;
 
 /** What is wrong with one port, seen from its own host. */
-final class PortFindings {
-    static final String RATE_REMEDY =
+public final class PortFindings {
+    public static final String RATE_REMEDY =
             "reseat the cable or use one rated for the speed, and check the switch port's speed and splitting (mlxlink, ibportstate or ethtool); if the rate is intended, state it with --expect-gbps";
     private static final String SLOT_REMEDY =
             "reseat the card or move it to a faster slot, and check lane splitting in the firmware set-up; see lspci -vv -s ";

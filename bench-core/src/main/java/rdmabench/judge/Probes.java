@@ -25,7 +25,8 @@ public final class Probes {
         return List.of(1, link.mtuBytes(), link.mtuBytes() + 1);
     }
 
-    private static Optional<Finding> oneWay(Link link) {
+    /** Only from the link's end {@code a}. */
+    public static Optional<Finding> oneWay(Link link) {
         TestPlan plan = TestPlan.bandwidth(Operation.WRITE, sizes(link).getLast(), new TestPlan.Queues(1, 1, MESSAGES))
                 .verifying();
         int size = 0;

@@ -2,7 +2,6 @@ package rdmabench.cli.check;
 
 import java.time.Duration;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,18 +22,8 @@ public final class CheckCommand implements Subcommand {
     @Mixin
     private LinkOptions link;
 
-    @Option(
-            names = "--min-percent",
-            paramLabel = "N",
-            description = "The share of the ceiling that large writes must reach (default: 90).")
-    private double minPercent = Expectations.DEFAULT_MIN_PERCENT;
-
-    @Option(
-            names = "--expect-gbps",
-            paramLabel = "N",
-            description =
-                    "The payload rate that large writes must reach each way. Meeting it accepts a link that trained low.")
-    private @Nullable Double expectedGbps;
+    @Mixin
+    private RateOptions rate;
 
     @Option(
             names = "--max-latency-us",
@@ -54,11 +43,7 @@ public final class CheckCommand implements Subcommand {
 
     @Override
     public ExitStatus run(Console console, RunDocument.Builder document) {
-        Expectations expectations = new Expectations(minPercent, optional(expectedGbps), optional(maxLatencyUs));
+        Expectations expectations = rate.toSpec(maxLatencyUs);
         return link.run(console, document, expectations, _ -> new CheckTraffic(Optional.ofNullable(duration), tcp));
-    }
-
-    private static OptionalDouble optional(@Nullable Double value) {
-        return value == null ? OptionalDouble.empty() : OptionalDouble.of(value);
     }
 }

@@ -11,7 +11,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rdmabench.agent.Agent;
-import rdmabench.agent.Limits;
 import rdmabench.agent.PortChoice;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
@@ -21,7 +20,6 @@ import rdmabench.document.RunDocument;
 import rdmabench.judge.Expectations;
 import rdmabench.judge.LinkRun;
 import rdmabench.os.Sysfs;
-import rdmabench.spec.TestSpec;
 
 /** The options that name a link, and the run of a command over it. */
 final class LinkOptions {
@@ -49,12 +47,8 @@ final class LinkOptions {
             description = "The server's TCP port (default: ${DEFAULT-VALUE}).")
     private int port = ServeCommand.DEFAULT_PORT;
 
-    @Option(
-            names = "--timeout",
-            paramLabel = "TIME",
-            converter = Durations.class,
-            description = "How long the far end may stay silent (default: 10s).")
-    private Duration timeout = TestSpec.DEFAULT_TIMEOUT;
+    @Mixin
+    private TimeoutOption patience;
 
     @Mixin
     private TokenOption token;
@@ -77,9 +71,7 @@ final class LinkOptions {
         require(loopback || host != null, "name the far host, or give --loopback");
         require(!loopback || (host == null && !ssh), "--loopback takes no host and no --ssh");
         requireRange("--port", port, 1, 65_535);
-        require(
-                timeout.compareTo(Duration.ofSeconds(1)) >= 0 && timeout.compareTo(Limits.TIMEOUT) <= 0,
-                "--timeout must be between 1s and 1h");
+        Duration timeout = patience.checked();
         LinkRun.Request request =
                 new LinkRun.Request(choice(nearPort), choice(farPort), trafficClass.toSpec(), expectations, loopback);
         Console people = files.prepare(console);
@@ -90,15 +82,14 @@ final class LinkOptions {
             try (ProgressLine progress = new ProgressLine(console)) {
                 result = LinkRun.execute(
                         () -> Agent.local(own, timeout),
-                        () -> farEnd(own),
+                        () -> farEnd(own, timeout),
                         request,
                         measurements,
                         document,
                         progress::show);
             }
             try {
-                people.println(VerdictText.of(
-                        result, ProgressLine.isTerminal(people.out()) && System.getenv("NO_COLOR") == null));
+                people.println(VerdictText.of(result, people));
             } finally {
                 files.write(result, console);
             }
@@ -106,7 +97,7 @@ final class LinkOptions {
         });
     }
 
-    private Agent farEnd(String own) {
+    private Agent farEnd(String own, Duration timeout) {
         if (host == null) {
             return Agent.local(own, timeout);
         }

@@ -18,7 +18,7 @@ public final class ProgressLine implements Resource {
     }
 
     /** The JDK tells only whether input and output are both terminals. */
-    static boolean isTerminal(PrintStream stream) {
+    public static boolean isTerminal(PrintStream stream) {
         String descriptor = stream.equals(System.out) ? "1" : stream.equals(System.err) ? "2" : "none";
         return !"dumb".equals(System.getenv("TERM"))
                 && Sysfs.HOST.resolve("proc/self/fd/" + descriptor).orElse("").matches("dev/(pts/|tty|console).*");

@@ -28,16 +28,21 @@ import rdmabench.judge.Judge;
 import rdmabench.judge.LinkRun;
 
 /** A run over one link, on one screen: the verdict, the figures, then the findings. */
-final class VerdictText {
+public final class VerdictText {
     private static final int SHOWN_EVENTS = 10;
 
     private VerdictText() {}
 
-    static String of(RunDocument run, boolean colour) {
+    /** The verdict and its reason, in colour on a terminal. */
+    public static String headline(RunDocument run, Console console) {
+        boolean colour = ProgressLine.isTerminal(console.out()) && System.getenv("NO_COLOR") == null;
         String word = run.verdict().name();
         String paint = run.verdict() == Verdict.PASS ? "\033[1;32m" : "\033[1;31m";
-        List<String> parts = new ArrayList<>(
-                List.of((colour ? paint + word + "\033[0m" : word) + ": " + Console.printable(run.summary())));
+        return (colour ? paint + word + "\033[0m" : word) + ": " + Console.printable(run.summary());
+    }
+
+    static String of(RunDocument run, Console console) {
+        List<String> parts = new ArrayList<>(List.of(headline(run, console)));
         for (LinkResult link : run.links()) {
             parts.add(Console.printable("Out is " + link.a() + " -> " + link.b()));
             parts.add(Console.printable(link.settings().entrySet().stream()
@@ -155,7 +160,7 @@ final class VerdictText {
     }
 
     /** What is only worth knowing takes one line for both ends. */
-    private static List<String> notes(List<Finding> findings) {
+    public static List<String> notes(List<Finding> findings) {
         Map<String, List<String>> places = findings.stream()
                 .filter(finding -> finding.severity() == Finding.Severity.INFO)
                 .collect(Collectors.groupingBy(

@@ -1,0 +1,30 @@
+package rdmabench.cli.check;
+
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import rdmabench.judge.Expectations;
+
+/** The options that set the rate at which large writes pass. */
+public final class RateOptions {
+    @Option(
+            names = "--min-percent",
+            paramLabel = "N",
+            description = "The share of the ceiling that large writes must reach (default: 90).")
+    private double minPercent = Expectations.DEFAULT_MIN_PERCENT;
+
+    @Option(
+            names = "--expect-gbps",
+            paramLabel = "N",
+            description =
+                    "The payload rate that large writes must reach each way. Meeting it accepts a link that trained low.")
+    private @Nullable Double expectedGbps;
+
+    public Expectations toSpec(@Nullable Double maxLatencyUs) {
+        return new Expectations(minPercent, optional(expectedGbps), optional(maxLatencyUs));
+    }
+
+    private static OptionalDouble optional(@Nullable Double value) {
+        return value == null ? OptionalDouble.empty() : OptionalDouble.of(value);
+    }
+}
