@@ -9,6 +9,7 @@ import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
 import rdmabench.memory.Buffer;
+import rdmabench.memory.GpuBuffer;
 import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.CloseStack;
 import rdmabench.spec.MemorySpec;
@@ -48,6 +49,9 @@ final class Buffers {
         OptionalInt nullKey = memory.nullRegion()
                 ? OptionalInt.of(owned.push(domain.allocateNullRegion()).localKey())
                 : OptionalInt.empty();
+        if (memory.isOnGpu() && spec.workload().operation().isSend()) {
+            GpuBuffer.keepReceivesFromProcessor();
+        }
         List<Areas> all = new ArrayList<>();
         while (all.size() < qps) {
             RegisteredBuffer region = owned.push(

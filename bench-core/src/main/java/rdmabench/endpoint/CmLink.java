@@ -6,11 +6,13 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import rdmabench.control.CmDialer;
 import rdmabench.control.PeerLostException;
+import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
@@ -18,6 +20,7 @@ import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Transport;
+import rdmabench.verbs.Access;
 import rdmabench.verbs.AddressHandle;
 import rdmabench.verbs.CmId;
 import rdmabench.verbs.Completions;
@@ -190,19 +193,18 @@ public final class CmLink {
     }
 
     private void acceptHello(Lane lane, Runnable accept, Deadline deadline) {
+        // The processor reads the way back from the message's header, so it must land in host memory.
+        int bytes = Geometry.GRH_BYTES + HELLO_BYTES;
+        RegisteredBuffer landing = endpoint.owned.push(
+                RegisteredBuffer.allocate(endpoint.basis.domain(), bytes, EnumSet.of(Access.LOCAL_WRITE)));
         try (Arena arena = Arena.ofConfined()) {
-            ReceiveList.of(
-                            arena,
-                            lane.receiveQueue(),
-                            List.of(new Span(
-                                    lane.areas.exposed(), Geometry.GRH_BYTES + HELLO_BYTES, lane.areas.localKey())),
-                            0)
+            ReceiveList.of(arena, lane.receiveQueue(), List.of(landing.span(0, bytes)), 0)
                     .post();
             accept.run();
             Completions hello = Completions.of(arena, lane.group.receiveCompletions, 1);
             await(hello, deadline);
             AddressHandle back = endpoint.owned.push(
-                    lane.group.domain.createReplyHandle(hello, lane.areas.exposed(), lane.port.number()));
+                    lane.group.domain.createReplyHandle(hello, landing.memory().address(), lane.port.number()));
             lane.datagramTarget = new Target.Datagram(back, hello.sourceQp(0), CmId.QKEY);
         }
     }

@@ -7,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import rdmabench.memory.Buffer;
 import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.Affinity;
 import rdmabench.os.CloseStack;
@@ -87,7 +88,9 @@ public final class Endpoint implements Resource {
                 lanes.add(lane);
             }
         }
-        inlineBytes = spec.queues().inlineBytes().orElse(InlineSizes.usual(adapter.attributes(), spec.workload()));
+        inlineBytes = spec.queues()
+                .inlineBytes()
+                .orElse(spec.memory().isOnGpu() ? 0 : InlineSizes.usual(adapter.attributes(), spec.workload()));
     }
 
     /** The adapter stays the caller's, and must outlive the endpoint. */
@@ -156,6 +159,11 @@ public final class Endpoint implements Resource {
         int limit = Math.min(
                 basis.adapter().attributes().maxReadsAsTarget(), basis.terms().peerReadLimit());
         return Math.min(limit, basis.spec().queues().outstandingReads().orElse(limit));
+    }
+
+    /** Where the first queue pair's memory lives. */
+    public Buffer firstBuffer() {
+        return lanes.getFirst().areas.buffer().buffer();
     }
 
     /** The memory that the peer's queue pair of this index reaches. */

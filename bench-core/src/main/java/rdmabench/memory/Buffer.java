@@ -11,6 +11,9 @@ import rdmabench.verbs.ProtectionDomain;
 /** Page-aligned memory outside the heap, with its pages to itself. */
 public interface Buffer extends Resource {
     static Buffer allocate(MemorySpec.Location location, long bytes) {
+        if (location instanceof MemorySpec.GpuMemory gpu) {
+            return GpuBuffer.allocate(gpu, bytes);
+        }
         if (location instanceof MemorySpec.MappedFile file) {
             return FileBuffer.map(file, bytes);
         }

@@ -2,11 +2,14 @@ package rdmabench.perftest;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.Endpoint;
 import rdmabench.endpoint.LinkTerms;
 import rdmabench.endpoint.LocalPort;
 import rdmabench.endpoint.QpAddress;
+import rdmabench.memory.GpuBuffer;
+import rdmabench.memory.GpuDevice;
 import rdmabench.spec.LinkLayer;
 import rdmabench.spec.TestSpec;
 
@@ -27,7 +30,11 @@ public record Connection(
         int inlineBytes,
         int outstandingReads,
         List<QpAddress> local,
-        List<QpAddress> remote) {
+        List<QpAddress> remote,
+        Optional<OnGpu> gpu) {
+    /** A buffer in GPU memory. With a region for each queue pair, it is the first one's. */
+    public record OnGpu(GpuDevice device, long address, long bytes) {}
+
     static Connection of(
             TestSpec test,
             Adapter adapter,
@@ -52,6 +59,12 @@ public record Connection(
                 endpoint.inlineBytes(),
                 endpoint.outstandingReads(),
                 local,
-                remote);
+                remote,
+                endpoint.firstBuffer() instanceof GpuBuffer buffer
+                        ? Optional.of(new OnGpu(
+                                buffer.device(),
+                                buffer.memory().address(),
+                                buffer.memory().byteSize()))
+                        : Optional.empty());
     }
 }

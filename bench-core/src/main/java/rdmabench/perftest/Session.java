@@ -12,10 +12,12 @@ import rdmabench.endpoint.LinkTerms;
 import rdmabench.endpoint.Oversight;
 import rdmabench.endpoint.QpAddress;
 import rdmabench.loop.WarmUp;
+import rdmabench.memory.Gpu;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
 import rdmabench.result.BandwidthResult;
+import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Role;
 import rdmabench.spec.TestSpec;
@@ -60,7 +62,7 @@ public final class Session {
     }
 
     private void runWithPeer(CloseStack owned) {
-        Rendezvous met = Rendezvous.meet(spec, listener, () -> WarmUp.run(spec.test(), spec.role(), false), owned);
+        Rendezvous met = Rendezvous.meet(spec, listener, () -> prepare(owned), owned);
         ControlSpec control = spec.control();
         if (met.adapter().device().isIwarp() && control.method() != ControlSpec.Method.CM) {
             listener.warning(met.adapter().device().name() + " is an iWARP device, which normally needs -R");
@@ -101,6 +103,14 @@ public final class Session {
         new RunOrder(spec, greeting, conversation, endpoint, local.getFirst(), listener, () -> stopRequested).run();
         listener.finished();
         part(conversation.channel(), link, test.workload());
+    }
+
+    /** A GPU's driver takes seconds to start, which must not count against the peer's patience. */
+    private void prepare(CloseStack owned) {
+        if (spec.test().memory().location() instanceof MemorySpec.GpuMemory gpu) {
+            owned.push(Gpu.open(gpu));
+        }
+        WarmUp.run(spec.test(), spec.role(), false);
     }
 
     private void checkWhatWasGranted(LinkTerms link, int mtuBytes, Adapter adapter, Endpoint endpoint) {

@@ -1,5 +1,6 @@
 package rdmabench.spec;
 
+import static rdmabench.spec.InvalidSpecException.require;
 import static rdmabench.spec.InvalidSpecException.requireRange;
 
 import java.nio.file.Path;
@@ -22,6 +23,17 @@ public record MemorySpec(
 
     public MemorySpec {
         payloadWords = List.copyOf(payloadWords);
+        if (location instanceof GpuMemory gpu) {
+            require(!nullRegion, "--use-null-mr touches no local memory, so it cannot test a GPU's");
+            require(gpu.managed() || !onDemandPaging, "--odp cannot page a GPU's own memory; add --cuda_mem_type=1");
+            require(
+                    !gpu.managed() || (onDemandPaging && gpu.sharing() == Sharing.PEER_MEMORY),
+                    "--cuda_mem_type=1 needs --odp, and cannot be used with a dma-buf");
+        }
+    }
+
+    public boolean isOnGpu() {
+        return location instanceof GpuMemory;
     }
 
     /** A place for a buffer. */
@@ -38,5 +50,29 @@ public record MemorySpec(
         public MappedFile {
             requireRange("--mmap-offset", offsetBytes, 0, Long.MAX_VALUE / 2);
         }
+    }
+
+    /**
+     * A GPU's memory.
+     *
+     * @param device the driver's index, or a PCI address in the form that sysfs uses
+     * @param managed whether CUDA moves its pages between the host and the GPU
+     */
+    public record GpuMemory(GpuVendor vendor, String device, Sharing sharing, boolean managed) implements Location {
+        public GpuMemory {
+            require(!device.startsWith("-"), "a GPU must be an index from 0, not " + device);
+            require(
+                    vendor == GpuVendor.CUDA || (!managed && sharing != Sharing.DMA_BUF_THROUGH_PCIE),
+                    "only CUDA has managed memory and PCIe mappings");
+        }
+    }
+
+    /** How the adapter gets at a GPU's memory. */
+    public enum Sharing {
+        /** By its address, through a kernel module such as {@code nvidia_peermem}. */
+        PEER_MEMORY,
+        DMA_BUF,
+        /** Where the GPU has another link to the processor, a dma-buf that maps its PCIe window instead. */
+        DMA_BUF_THROUGH_PCIE
     }
 }

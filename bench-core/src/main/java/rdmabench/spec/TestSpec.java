@@ -29,6 +29,9 @@ public record TestSpec(
                 "--threads cannot be more than --qp: each thread needs a queue pair");
         requireQueuesFit(workload, queues);
         requireMemoryFits(workload, memory);
+        if (memory.isOnGpu()) {
+            requireProcessorKeepsOut(workload, queues);
+        }
         if (workload.metric() == Metric.LATENCY) {
             require(queues.qps() == 1, "--qp and --dualport are for bandwidth tests");
             require(queues.postList() == 1 && queues.receivePostList() == 1, "post lists are for bandwidth tests");
@@ -113,5 +116,15 @@ public record TestSpec(
         require(
                 memory.payloadWords().isEmpty() || !(watchesMemory || workload.verified()),
                 "--payload_file_path cannot be used with ib_write_lat or --data_validation, which set the payload themselves");
+    }
+
+    private static void requireProcessorKeepsOut(Workload workload, QueueSpec queues) {
+        require(
+                !workload.watchesMemory(),
+                "ib_write_lat watches its buffer with the processor, which cannot read GPU memory; add --write_with_imm");
+        require(!workload.verified(), "--data_validation compares with the processor, which cannot read GPU memory");
+        require(
+                queues.inlineBytes().orElse(0) < workload.sizes().getFirst(),
+                "--inline_size must be below the message size, as the processor cannot copy from GPU memory");
     }
 }

@@ -3,6 +3,7 @@ package rdmabench.verbs;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import rdmabench.bindings.libc.libc_h;
 import rdmabench.bindings.rdma.ibv_ah_attr;
 import rdmabench.bindings.rdma.ibv_parent_domain_init_attr;
 import rdmabench.bindings.rdma.ibv_td_init_attr;
@@ -63,6 +64,19 @@ public final class ProtectionDomain extends Handle {
                             : Verb.IBV_REG_MR.call(address(), start, memory.byteSize(), Access.mask(access)));
         } catch (NativeCallException e) {
             throw Remedies.forRegistration(e, memory.byteSize(), access);
+        }
+    }
+
+    /** Registers part of a dma-buf, so that requests name it by the addresses of {@code memory}. */
+    public MemoryRegion registerDmaBuf(int descriptor, long offsetBytes, MemorySegment memory, Set<Access> access) {
+        try {
+            return new MemoryRegion(Verb.IBV_REG_DMABUF_MR.call(
+                    address(), offsetBytes, memory.byteSize(), memory.address(), descriptor, Access.mask(access)));
+        } catch (NativeCallException e) {
+            throw e.because(
+                    e.errno() == libc_h.EOPNOTSUPP() || e.errno() == libc_h.EPROTONOSUPPORT()
+                            ? "the adapter or the kernel cannot register a dma-buf, which needs Linux 5.12 or newer"
+                            : "the adapter cannot reach this memory over PCIe, or the GPU's window for it is full");
         }
     }
 

@@ -11,6 +11,7 @@ import rdmabench.cli.Console;
 import rdmabench.perftest.Connection;
 import rdmabench.perftest.ControlSpec;
 import rdmabench.perftest.SessionSpec;
+import rdmabench.spec.GpuVendor;
 import rdmabench.spec.LinkLayer;
 import rdmabench.spec.Metric;
 import rdmabench.spec.QueueSpec;
@@ -31,7 +32,8 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
 
     List<String> lines() {
         TestSpec test = connection.test();
-        List<String> lines = new ArrayList<>(List.of(Formats.RULE, " ".repeat(20) + title()));
+        List<String> lines = gpuLines();
+        lines.addAll(List.of(Formats.RULE, " ".repeat(20) + title()));
         if (queues().eventVector().isPresent()) {
             lines.add(" Test with events. Using " + interrupt());
         }
@@ -50,6 +52,9 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
                     + setting.unit());
         }
         lines.add(" rdma_cm QPs\t : " + onOff(usesCmQps()));
+        if (isOn(GpuVendor.ROCM)) {
+            lines.add(" Use ROCm memory : ON");
+        }
         lines.add(" Data ex. method : " + exchangeMethod()
                 + (hasTypeOfService() ? " \tTOS    : " + test.path().trafficClass() : ""));
         if (usesCmQps() && !session.control().isClient()) {
@@ -88,7 +93,10 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
             }
         }
         info.put("rdma_cm_QPs", onOff(usesCmQps()));
-        info.put("Use_ROCm_memory", "OFF");
+        if (isOn(GpuVendor.CUDA)) {
+            info.put("cuda_device", connection.gpu().orElseThrow().device().index());
+        }
+        info.put("Use_ROCm_memory", onOff(isOn(GpuVendor.ROCM)));
         info.put("Use_MUSA_memory", "OFF");
         info.put("Data_ex_method", exchangeMethod());
         if (hasTypeOfService()) {
@@ -157,6 +165,21 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
                 + (queues().postList() > 1 ? " Post List" : "")
                 + (workload().metric() == Metric.BANDWIDTH ? " BW" : " Latency") + (isMulticast() ? " Multicast" : "")
                 + " Test";
+    }
+
+    /** AMD's validation suite looks for the words of the second line. */
+    private List<String> gpuLines() {
+        List<String> lines = new ArrayList<>();
+        if (connection.gpu().isPresent()) {
+            Connection.OnGpu gpu = connection.gpu().get();
+            lines.add("Using " + Console.printable(gpu.device().toString()));
+            lines.add("allocated " + gpu.bytes() + " bytes of GPU buffer at " + Formats.hex(gpu.address(), 0));
+        }
+        return lines;
+    }
+
+    private boolean isOn(GpuVendor vendor) {
+        return connection.gpu().isPresent() && connection.gpu().get().device().vendor() == vendor;
     }
 
     private String interrupt() {

@@ -17,10 +17,10 @@ enum InertFlag {
                     + "--remote_mac=MAC,--local_mac=MAC,--remote_ip=IP,--local_ip=IP,--remote_port=N,--local_port=N,--tcp,"
                     + "--typical_pkt_size=N,--raw_ipv6,--promiscuous,--sniffer,--raw_mcast,--flows=N,--flows_burst=N,"
                     + "--reply_every=N,--vlan_en,--vlan_pcp=N"),
-    DEVICE_MEMORY(
-            "is not supported: buffers can be only in host memory",
-            "--use_cuda=N,--use_cuda_bus_id=ID,--use_cuda_dmabuf,--use_cuda_pcie_mapping,--cuda_mem_type=N,"
-                    + "--use_rocm=N,--use_rocm_dmabuf,--use_ib_dm_dmabuf=NAME,--gpu_touch=WHEN"),
+    GPU_KERNEL("is not supported: rdmabench runs no code on the GPU", "--gpu_touch=WHEN"),
+    ADAPTER_MEMORY(
+            "is not supported: a buffer can be in host or GPU memory, but not in the adapter's own",
+            "--use_ib_dm_dmabuf=NAME"),
     ACCELERATOR(
             "is not supported: it needs the accelerator vendor's own library",
             "--use_musa=N,--use_musa_bus_id=ID,--use_musa_dmabuf,--use_musa_pcie_mapping,--use_neuron=N,"

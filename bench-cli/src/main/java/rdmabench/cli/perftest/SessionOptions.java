@@ -160,7 +160,7 @@ final class SessionOptions {
         }
         Optional<Path> payload = arguments.path(Flag.PAYLOAD_FILE);
         return new MemorySpec(
-                location,
+                GpuOptions.read(arguments).orElse(location),
                 arguments.has(Flag.ON_DEMAND_PAGING),
                 !arguments.has(Flag.STRICT_ORDERING),
                 arguments.has(Flag.REGION_PER_QP),
