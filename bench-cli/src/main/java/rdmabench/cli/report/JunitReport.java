@@ -12,7 +12,7 @@ import rdmabench.document.RunDocument;
 /** A suite for each run and a case for each check. One more case holds the verdict, so that a bad run never looks green. */
 final class JunitReport {
     /** The outcome is JUnit's element, {@code failure}, {@code error} or {@code skipped}, or blank for a pass. */
-    record Case(String name, String outcome, String message, List<String> lines) {}
+    record Case(String name, String outcome, String message, List<String> body) {}
 
     record Suite(
             String name,

@@ -5,12 +5,12 @@
 {{#cases}}
     <testcase classname="rdmabench.{{command}}" name="{{name}}" time="0">
 {{#outcome}}
-      <{{outcome}} message="{{message}}">{{#lines}}{{.}}
-{{/lines}}</{{outcome}}>
+      <{{outcome}} message="{{message}}">{{#body}}{{.}}
+{{/body}}</{{outcome}}>
 {{/outcome}}
 {{^outcome}}
-      <system-out>{{#lines}}{{.}}
-{{/lines}}</system-out>
+      <system-out>{{#body}}{{.}}
+{{/body}}</system-out>
 {{/outcome}}
     </testcase>
 {{/cases}}
