@@ -10,8 +10,10 @@ import picocli.CommandLine.ParameterException;
 import rdmabench.cli.check.CheckCommand;
 import rdmabench.cli.check.ServeCommand;
 import rdmabench.cli.check.SoakCommand;
+import rdmabench.cli.compare.CompareCommand;
 import rdmabench.cli.doctor.DoctorCommand;
 import rdmabench.cli.perftest.Tool;
+import rdmabench.cli.report.ReportCommand;
 import rdmabench.document.RunDocument;
 import rdmabench.os.RunException;
 import rdmabench.spec.InvalidSpecException;
@@ -19,8 +21,13 @@ import rdmabench.spec.InvalidSpecException;
 /** Parses and runs the commands that are not perftest's. Those never load this class. */
 public final class Subcommands {
     /** In the order that the help lists them. */
-    private static final List<Class<? extends Subcommand>> ALL =
-            List.of(CheckCommand.class, ServeCommand.class, SoakCommand.class, DoctorCommand.class);
+    private static final List<Class<? extends Subcommand>> ALL = List.of(
+            CheckCommand.class,
+            ServeCommand.class,
+            SoakCommand.class,
+            DoctorCommand.class,
+            ReportCommand.class,
+            CompareCommand.class);
 
     private Subcommands() {}
 
