@@ -71,7 +71,8 @@ public final class AgentServer implements Resource {
             return;
         }
         log.accept(client + " connected");
-        channel.whenEnded(_ -> log.accept(client + " left"));
+        channel.whenEnded(
+                what -> log.accept(client + " left" + (what.equals(LineChannel.CLOSED) ? "" : ": it " + what)));
         clients.put(channel, new AgentSession(claims, offered).serve(channel));
     }
 

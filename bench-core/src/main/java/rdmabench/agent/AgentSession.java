@@ -7,10 +7,7 @@ import static rdmabench.spec.InvalidSpecException.requireRange;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -22,9 +19,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import rdmabench.control.LineChannel;
 import rdmabench.host.AdapterInfo;
-import rdmabench.host.CounterSnapshot;
 import rdmabench.host.Inventory;
 import rdmabench.host.InventoryReader;
+import rdmabench.host.PortWatch;
 import rdmabench.os.Affinity;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Resource;
@@ -49,7 +46,7 @@ final class AgentSession implements Resource {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private final CloseStack owned = new CloseStack();
-    private final Set<String> ports = new HashSet<>();
+    private final Map<String, PortWatch> ports = new HashMap<>();
     private final Map<Long, Job> jobs = new HashMap<>();
     private final Map<Long, TestEnd> ends = new HashMap<>();
     private @Nullable Inventory inventory;
@@ -130,9 +127,9 @@ final class AgentSession implements Resource {
         }
     }
 
-    private void claim(String device, int port) {
+    private PortWatch claim(String device, int port) {
         String name = AdapterInfo.portName(device, port);
-        if (!ports.contains(name)) {
+        if (!ports.containsKey(name)) {
             require(offered.allows(device, port), "this server offers only " + offered);
             require(
                     requireNonNull(inventory)
@@ -140,14 +137,18 @@ final class AgentSession implements Resource {
                             .flatMap(adapter -> adapter.port(port))
                             .isPresent(),
                     "there is no port " + name);
-            owned.push(claims.claim(name));
-            ports.add(name);
+            try (CloseStack claim = new CloseStack()) {
+                claim.push(claims.claim(name));
+                ports.put(name, claim.push(PortWatch.open(Sysfs.HOST, device, port)));
+                owned.push(claim.transfer());
+            }
         }
+        return requireNonNull(ports.get(name));
     }
 
     private Answer observe(Command.Observe port) {
-        claim(port.device(), port.port());
-        return new Answer.Observation(CounterSnapshot.read(Sysfs.HOST, port.device(), port.port()), List.of());
+        PortWatch watch = claim(port.device(), port.port());
+        return new Answer.Observation(watch.counters(), watch.takeEvents());
     }
 
     private CompletableFuture<Answer> open(Command.Open order) {

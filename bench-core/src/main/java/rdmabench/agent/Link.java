@@ -11,6 +11,7 @@ import rdmabench.host.GidInfo;
 import rdmabench.host.LinkEnd;
 import rdmabench.host.PortInfo;
 import rdmabench.os.RunException;
+import rdmabench.spec.LinkLayer;
 
 /**
  * Two agents' ports, and how traffic goes between them. Tests run from {@code a}.
@@ -77,8 +78,12 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm) {
         return List.of(a, b);
     }
 
+    /** On Ethernet, RDMA CM takes the connecting end's own MTU, even if the other end cannot receive that much. */
     public int mtuBytes() {
-        return Math.min(a.info().port().activeMtuBytes(), b.info().port().activeMtuBytes());
+        int own = a.info().port().activeMtuBytes();
+        return throughCm && a.info().port().linkLayer() == LinkLayer.ETHERNET
+                ? own
+                : Math.min(own, b.info().port().activeMtuBytes());
     }
 
     /** Whether a host's processors do an adapter's work, so that the rate says nothing of the link. */

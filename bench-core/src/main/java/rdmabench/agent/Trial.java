@@ -35,7 +35,9 @@ public final class Trial implements Resource {
     /** A run this much shorter than planned is good enough, and two that began this far apart ran together. */
     private static final double SLACK = 0.25;
 
-    private final long number = NUMBERS.incrementAndGet();
+    /** End {@code b} takes the next number, as one agent may hold both ends. */
+    private final long number = NUMBERS.addAndGet(2);
+
     private final Link link;
     private final TestPlan plan;
     /** The ends whose processors take part. */
@@ -69,23 +71,27 @@ public final class Trial implements Resource {
                 link.ends(),
                 Answer.Opened.class,
                 side -> new Command.Open(
-                        number,
+                        number + side,
                         plan,
                         side == 0 ? Role.INITIATOR : Role.RESPONDER,
                         link.attachment(link.ends().get(side)),
                         processors(side),
                         secret));
         if (link.throughCm()) {
-            Command connect = new Command.Connect(
-                    number, link.b().ipAddress().orElseThrow(), ends.getLast().servicePort());
-            ends = askAll(TrialException.Stage.CONNECTING, link.ends(), Answer.Opened.class, _ -> connect);
+            int port = ends.getLast().servicePort();
+            ends = askAll(
+                    TrialException.Stage.CONNECTING,
+                    link.ends(),
+                    Answer.Opened.class,
+                    side -> new Command.Connect(
+                            number + side, link.b().ipAddress().orElseThrow(), port));
         }
         List<Answer.Opened> peers = ends.reversed();
         askAll(
                 TrialException.Stage.CONNECTING,
                 link.ends(),
                 Answer.Done.class,
-                side -> new Command.Aim(number, peers.get(side).addresses()));
+                side -> new Command.Aim(number + side, peers.get(side).addresses()));
     }
 
     /** Two loops that spin on one processor take turns at it, so ends on one host get half of the nearby ones each. */
@@ -114,15 +120,16 @@ public final class Trial implements Resource {
     /** Brings a run to the start line. Arm several trials and then start them, to have them run together. */
     public void arm(int sizeBytes, RunLength length) {
         longestRun = Limits.longestRun(length, link.a().agent().timeout());
-        askAll(TrialException.Stage.SET_UP, active, Answer.Done.class, _ -> new Command.Arm(number, sizeBytes, length));
+        askAll(
+                TrialException.Stage.SET_UP,
+                active,
+                Answer.Done.class,
+                side -> new Command.Arm(number + side, sizeBytes, length));
     }
 
     /** Returns at once. An endless run goes on until the trial is closed. */
     public void start() {
-        running = active.reversed().stream()
-                .map(end -> end.agent().ask(new Command.Start(number), Answer.Outcome.class))
-                .toList()
-                .reversed();
+        running = ask(active, Answer.Outcome.class, side -> new Command.Start(number + side));
         runEnded = settled(running);
     }
 
@@ -148,7 +155,11 @@ public final class Trial implements Resource {
 
     /** What each end that takes part in an endless run has done since the last sample, {@code a} first. */
     public List<Answer.Progress> sample() {
-        return askAll(TrialException.Stage.TRANSFER, active, Answer.Progress.class, _ -> new Command.Sample(number));
+        return askAll(
+                TrialException.Stage.TRANSFER,
+                active,
+                Answer.Progress.class,
+                side -> new Command.Sample(number + side));
     }
 
     public List<Answer.Outcome> run(int sizeBytes, RunLength length) {
@@ -196,7 +207,7 @@ public final class Trial implements Resource {
         TestPlan unused = TestPlan.latency(Operation.SEND, 1, new RunLength.Timed(length, Duration.ZERO));
         try (Trial trial = new Trial(link, unused)) {
             String secret = Token.randomText();
-            Command listen = new Command.TcpListen(trial.number, link.attachment(link.b()), streams, secret);
+            Command listen = new Command.TcpListen(trial.number + 1, link.attachment(link.b()), streams, secret);
             int port = trial.askAll(TrialException.Stage.SET_UP, List.of(link.b()), Answer.Opened.class, _ -> listen)
                     .getFirst()
                     .servicePort();
@@ -217,11 +228,17 @@ public final class Trial implements Resource {
 
     private <T extends Answer> List<T> askAll(
             TrialException.Stage stage, List<Link.End> ends, Class<T> expected, IntFunction<Command> command) {
+        return awaitAll(stage, ends, ask(ends, expected, command), Duration.ZERO);
+    }
+
+    /** The far end is asked first, as its command has the longer way to go. */
+    private static <T extends Answer> List<CompletableFuture<T>> ask(
+            List<Link.End> ends, Class<T> expected, IntFunction<Command> command) {
         List<CompletableFuture<T>> answers = new ArrayList<>();
-        for (Link.End end : ends) {
-            answers.add(end.agent().ask(command.apply(answers.size()), expected));
+        for (int side = ends.size() - 1; side >= 0; side--) {
+            answers.addFirst(ends.get(side).agent().ask(command.apply(side), expected));
         }
-        return awaitAll(stage, ends, answers, Duration.ZERO);
+        return answers;
     }
 
     private <T> List<T> awaitAll(
@@ -270,9 +287,8 @@ public final class Trial implements Resource {
     /** Returns when both ends have released everything, so that the next test has the ports to itself. */
     @Override
     public void close() {
-        List<CompletableFuture<Answer>> answers = link.ends().stream()
-                .map(end -> end.agent().ask(new Command.Close(number), Answer.class))
-                .toList();
+        List<CompletableFuture<Answer>> answers =
+                ask(link.ends(), Answer.class, side -> new Command.Close(number + side));
         if (!Thread.currentThread().isInterrupted()) {
             settled(answers)
                     .completeOnTimeout(false, link.a().agent().patience().toMillis(), TimeUnit.MILLISECONDS)

@@ -27,6 +27,8 @@ import rdmabench.os.Resource;
  * sends an empty line at every beat, so that the other can tell a long test from a frozen peer or a cut cable.
  */
 public final class LineChannel implements Resource {
+    public static final String CLOSED = "closed the control connection: it was stopped or killed";
+
     private static final Duration BEAT = Duration.ofMillis(250);
     private static final int MAX_UNSENT_LINES = 4096;
     private static final int CHUNK_BYTES = 8192;
@@ -132,7 +134,7 @@ public final class LineChannel implements Resource {
 
     @Override
     public void close() {
-        ended.complete("closed the control connection: it was stopped or killed");
+        ended.complete(CLOSED);
     }
 
     /** Closes a connection that nothing more is expected of. Returns whether that went well. */

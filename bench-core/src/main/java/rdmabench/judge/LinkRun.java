@@ -88,6 +88,8 @@ public final class LinkRun {
                 Agent b = far.get()) {
             for (Agent agent : List.of(a, b)) {
                 document.host(new HostResult(agent.host(), Optional.of(agent.inventory()), List.of()));
+            }
+            for (Agent agent : List.of(a, b)) {
                 if (agent.inventory().adapters().isEmpty()) {
                     document.findings(HostFindings.of(agent.host(), agent.inventory()));
                     return document.build(Verdict.ERROR, agent.host() + " has no usable RDMA device", false);

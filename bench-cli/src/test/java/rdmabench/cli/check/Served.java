@@ -8,8 +8,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import rdmabench.agent.Agent;
 import rdmabench.cli.rig.Launch;
-import rdmabench.cli.rig.Ports;
-import rdmabench.cli.rig.Rig;
 import rdmabench.cli.rig.Running;
 import rdmabench.control.Token;
 
@@ -31,10 +29,14 @@ record Served(Running process, int port, String address) implements AutoCloseabl
     }
 
     static Served start(Launch serve, String address) {
-        int port = Ports.next();
-        Running running = serve.with("--bind", address, "--port", port, "--token-file", TOKEN_FILE)
+        Running running = serve.with("--bind", address, "--port", 0, "--token-file", TOKEN_FILE)
                 .start();
-        return new Served(running.awaitOutput("rdmabench check"), port, address);
+        return new Served(running, portOf(running), address);
+    }
+
+    static int portOf(Running serve) {
+        return Integer.parseInt(
+                serve.awaitOutput("rdmabench check").output().replaceFirst("(?s).* port (\\d+)\\. .*", "$1"));
     }
 
     /** A host of its own on the ideal NIC. */
@@ -42,8 +44,9 @@ record Served(Running process, int port, String address) implements AutoCloseabl
         return start(Launch.installed("serve").nic(COPYING + settings), "127.0.0.1");
     }
 
-    static Served rxe() {
-        return start(Launch.inProcess("serve -d rxe0"), Rig.RXE.serverAddress);
+    /** The control connection crosses the cable only if the address is the cable's. */
+    static Served rxe(String address) {
+        return start(Launch.inProcess("serve -d rxe0"), address);
     }
 
     Launch client(Launch command) {

@@ -30,6 +30,7 @@ public final class Running implements AutoCloseable {
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
     private FutureTask<Integer> status;
     private Process process;
+    private volatile Thread thread;
 
     private Running(List<String> words) {
         this.command = String.join(" ", words);
@@ -40,7 +41,10 @@ public final class Running implements AutoCloseable {
         Console console = new Console(
                 new PrintStream(running.out, true, StandardCharsets.UTF_8),
                 new PrintStream(running.err, true, StandardCharsets.UTF_8));
-        running.status = inBackground(() -> Main.run(words, console));
+        running.status = inBackground(() -> {
+            running.thread = Thread.currentThread();
+            return Main.run(words, console);
+        });
         return running;
     }
 
@@ -77,6 +81,12 @@ public final class Running implements AutoCloseable {
     /** Sends a signal such as {@code INT}, {@code STOP} or {@code KILL}. */
     public void signal(String name) {
         Launch.shell("kill -" + name + " " + pid()).run().assertSucceeded();
+    }
+
+    /** What Ctrl-C does to a command that runs in this JVM. */
+    public Running interrupt() {
+        thread.interrupt();
+        return this;
     }
 
     public boolean hasEnded() {
