@@ -57,16 +57,19 @@ public final class Agent implements Resource {
         this.timeout = timeout;
         sender = request -> channel.send(Protocol.write(request));
         connection = channel;
-        welcome = ask(new Command.Hello(Protocol.VERSION, timeout), Answer.Welcome.class);
         channel.whenEnded(what -> {
             var _ = explanation.get().thenAccept(more -> lose(what + more));
         });
+        // The hello's answer has a place before anything can arrive, and the beats start before Jackson is loaded.
+        long hello = numbers.incrementAndGet();
+        welcome = expect(hello, Answer.Welcome.class);
         channel.start(Limits.ANSWER_BYTES, line -> {
             // A login shell may print something before it starts the agent.
             if (welcome.isDone() || line.startsWith("{\"number\"")) {
                 deliver(Protocol.read(line, Protocol.Reply.class));
             }
         });
+        sender.accept(new Protocol.Request(hello, new Command.Hello(Protocol.VERSION, timeout)));
     }
 
     /** This host, in this process. */
@@ -122,12 +125,18 @@ public final class Agent implements Resource {
 
     <T extends Answer> CompletableFuture<T> ask(Command command, Class<T> expected) {
         long number = numbers.incrementAndGet();
+        CompletableFuture<T> answer = expect(number, expected);
+        if (!lost.isDone()) {
+            sender.accept(new Protocol.Request(number, command));
+        }
+        return answer;
+    }
+
+    private <T extends Answer> CompletableFuture<T> expect(long number, Class<T> expected) {
         CompletableFuture<Answer> reply = new CompletableFuture<>();
         unanswered.put(number, reply);
         if (lost.isDone()) {
             failUnanswered();
-        } else {
-            sender.accept(new Protocol.Request(number, command));
         }
         return reply.thenApply(answer -> {
             if (answer instanceof Answer.Failed failed) {

@@ -33,6 +33,8 @@ public final class AgentServer implements Resource {
         this.listener = TcpListener.bind(address);
         this.token = token;
         this.offered = offered;
+        // Loading Jackson takes longer than a test, and the first client should not wait for it.
+        Protocol.read(Protocol.write(new Protocol.Request(0, new Command.Close(0))), Protocol.Request.class);
     }
 
     /** Returns when the coordinator has gone, however it went. */

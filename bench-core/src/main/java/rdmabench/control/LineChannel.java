@@ -109,7 +109,8 @@ public final class LineChannel implements Resource {
         byte[] chunk = new byte[CHUNK_BYTES];
         try {
             for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
-                silentBeats.set(0);
+                // While this thread is busy with a line, it cannot hear the peer.
+                silentBeats.set(Integer.MIN_VALUE);
                 String text = new String(chunk, 0, length, StandardCharsets.ISO_8859_1);
                 int start = 0;
                 while (start < length && !ended.isDone()) {
@@ -123,6 +124,7 @@ public final class LineChannel implements Resource {
                     }
                     start = end + 1;
                 }
+                silentBeats.set(0);
             }
             close();
         } catch (IOException e) {

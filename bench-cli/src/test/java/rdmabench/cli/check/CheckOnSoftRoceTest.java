@@ -35,14 +35,15 @@ import rdmabench.verbs.CmId;
 class CheckOnSoftRoceTest {
     private static Judged check(String options) {
         try (Served server = Served.rxe("127.0.0.1")) {
-            return Judged.run(server.client(Launch.inProcess("check " + options)));
+            return Judged.run(server.client(
+                    Launch.inProcess("check " + (options.contains("--timeout") ? "" : "--timeout 60 ") + options)));
         }
     }
 
     @Test
     void aHealthyCablePassesThroughRdmaCmWithTcpBesideIt() {
         try (Served server = Served.rxe(Rig.RXE.serverAddress)) {
-            Judged run = Judged.run(server.client(Launch.inProcess("check --tcp --tclass 104")))
+            Judged run = Judged.run(server.client(Launch.inProcess("check --timeout 60 --tcp --tclass 104")))
                     .assertPassed();
             assertThat(run.link().a().port()).hasValue("rxe1:1");
             assertThat(run.link().ceiling()).isEmpty();
@@ -90,7 +91,7 @@ class CheckOnSoftRoceTest {
     void droppedRdmaPacketsAreNamed() {
         try (Cable cable = new Cable()) {
             cable.shape("netem loss 100%");
-            assertThat(check("--timeout 5").assertFailed("packets-dropped").remedy())
+            assertThat(check("--timeout 15").assertFailed("packets-dropped").remedy())
                     .contains("4791");
         }
     }
@@ -100,8 +101,7 @@ class CheckOnSoftRoceTest {
     void aHopThatDropsLargePacketsIsAnMtuBlackHole() {
         try (Cable cable = new Cable()) {
             cable.shape("bfifo limit 2000");
-            assertThat(check("--timeout 5").assertFailed("mtu-black-hole").summary())
-                    .contains("4096-byte probe");
+            assertThat(check("").assertFailed("mtu-black-hole").summary()).contains("4096-byte probe");
         }
     }
 

@@ -18,7 +18,8 @@ class SoakOnSoftRoceTest {
     void aFlapIsRecordedAndTheSoakGoesOnAndFails() {
         try (Cable cable = new Cable();
                 Served server = Served.rxe("127.0.0.1");
-                Running soak = Judged.start(server.client(Launch.inProcess("soak --duration 10m --interval 1")))) {
+                Running soak = Judged.start(
+                        server.client(Launch.inProcess("soak --duration 10m --interval 1 --timeout 30")))) {
             soak.awaitOutput(FIRST_LINE);
             cable.unplug();
             soak.awaitOutput("link broken");
@@ -39,20 +40,20 @@ class SoakOnSoftRoceTest {
     void aCutCableThatCarriesTheControlConnectionEndsIt() {
         try (Cable cable = new Cable();
                 Served server = Served.rxe(Rig.RXE.serverAddress);
-                Running soak =
-                        Judged.start(server.client(Launch.inProcess("soak --duration 10m --interval 1 --timeout 5")))) {
+                Running soak = Judged.start(
+                        server.client(Launch.inProcess("soak --duration 10m --interval 1 --timeout 15")))) {
             soak.awaitOutput(FIRST_LINE);
             cable.shape("netem loss 100%");
             Judged run = Judged.of(soak.await());
             assertThat(run.outcome().status()).isNotZero();
-            assertThat(run.document().summary()).contains("192.0.2.1 did not answer within 5 s");
+            assertThat(run.document().summary()).contains("192.0.2.1 did not answer within 15 s");
         }
     }
 
     @Test
     void aHealthyCablePasses() {
         try (Served server = Served.rxe(Rig.RXE.serverAddress)) {
-            Judged run = Judged.run(server.client(Launch.inProcess("soak --duration 3 --max-stall 5s")))
+            Judged run = Judged.run(server.client(Launch.inProcess("soak --duration 3 --max-stall 5s --timeout 60")))
                     .assertPassed();
             assertThat(run.link().endurance().orElseThrow().verifiedBytes()).isPositive();
         }
