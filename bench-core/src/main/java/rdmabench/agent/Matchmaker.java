@@ -49,6 +49,8 @@ final class Matchmaker {
         int merit() {
             return rank(
                     isCompatible(),
+                    a.ip().isLinkLocalAddress() == b.ip().isLinkLocalAddress(),
+                    !a.ip().isLinkLocalAddress(),
                     a.isRoutable() && b.isRoutable(),
                     a.sharesSubnet(b),
                     a.type() == GidEntry.Type.ROCE_V2,

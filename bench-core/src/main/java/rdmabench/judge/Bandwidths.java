@@ -15,7 +15,7 @@ import rdmabench.spec.Operation;
 
 /** Measures a link's bandwidth one way. A low figure is taken again, as a busy processor can cause one. */
 public final class Bandwidths {
-    private static final int MAX_REPEATS = 3;
+    private static final int WRITE_REPEATS = 4;
     private static final Duration SUSTAINED_RUN = Duration.ofSeconds(1);
 
     /** What a plan reached, and the ends that were short of processor time meanwhile. */
@@ -33,7 +33,7 @@ public final class Bandwidths {
 
     /** Large writes, on more queue pairs and threads if the usual ones fall short of the mark. */
     public static Result writes(Link link, MemorySpec.Location memory, Duration window, double markGbps) {
-        Result usual = best(link, Plans.large(link, Operation.WRITE).in(memory), window, markGbps);
+        Result usual = best(link, Plans.large(link, Operation.WRITE).in(memory), window, markGbps, WRITE_REPEATS);
         if (usual.gbps() >= markGbps || link.isSoftware()) {
             return usual;
         }
@@ -48,19 +48,25 @@ public final class Bandwidths {
         }
     }
 
-    /** A run within half of the mark is repeated, and a longer one follows each in which the loop was starved. */
+    /** A run under the mark is repeated once, if it came within half of it or the loop was starved. */
     public static Result best(Link link, TestPlan plan, Duration window, double markGbps) {
+        return best(link, plan, window, markGbps, 1);
+    }
+
+    /** A starved loop sees its last completion late, so each run that follows one is twice as long. */
+    private static Result best(Link link, TestPlan plan, Duration window, double markGbps, int repeats) {
         try (Trial trial = Trial.open(link, plan)) {
             Throughput run = trial.measure(window);
             Result best = new Result(plan, Bandwidth.of(run), trial.starved());
-            for (int repeat = 0;
-                    repeat < MAX_REPEATS && best.gbps() < markGbps && best.gbps() >= markGbps / 2;
-                    repeat++) {
+            long nanos = window.toNanos();
+            for (int repeat = 0; repeat < repeats && best.gbps() < markGbps; repeat++) {
                 boolean starved = !trial.starved().isEmpty();
-                if (repeat > 0 && !starved) {
+                boolean near = best.gbps() >= markGbps / 2;
+                if (!(repeat == 0 ? starved || near : starved && near)) {
                     break;
                 }
-                run = trial.transfer(countOf(plan, run) * (starved ? 3 : 2) / 2);
+                nanos *= starved ? 2 : 1;
+                run = trial.transfer(countFor(plan, run, nanos));
                 best = best.or(new Result(plan, Bandwidth.of(run), trial.starved()));
             }
             return best;
@@ -87,15 +93,14 @@ public final class Bandwidths {
                                     .with(timeline.slices()),
                             trial.starved());
                 }
-                run = trial.transfer(1
-                        + (long) ((double) countOf(plan, run)
-                                * Math.max(nextNanos, window.toNanos() / 10)
-                                / run.windowNanos()));
+                run = trial.transfer(countFor(plan, run, Math.max(nextNanos, window.toNanos() / 10)));
             }
         }
     }
 
-    private static long countOf(TestPlan plan, Throughput run) {
-        return run.messages() / plan.queues().qps() / (plan.bidirectional() ? 2 : 1);
+    /** The messages for each queue pair that take this long at an earlier run's rate. */
+    private static long countFor(TestPlan plan, Throughput run, long nanos) {
+        int lanes = plan.queues().qps() * (plan.bidirectional() ? 2 : 1);
+        return 1 + (long) (run.messagesPerSecond() * nanos / 1e9 / lanes);
     }
 }

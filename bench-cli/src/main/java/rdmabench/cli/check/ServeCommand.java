@@ -3,6 +3,7 @@ package rdmabench.cli.check;
 import static rdmabench.spec.InvalidSpecException.requireRange;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -21,7 +22,6 @@ import rdmabench.cli.Subcommand;
 import rdmabench.control.Token;
 import rdmabench.document.RunDocument;
 import rdmabench.os.RunException;
-import rdmabench.spec.TestSpec;
 
 /** {@code rdmabench serve}. */
 @Command(
@@ -90,7 +90,7 @@ public final class ServeCommand implements Subcommand {
 
     /** Returns this host's name. A host with no device still serves, so that a client can report why. */
     private static String examine(PortChoice offered, Console console) {
-        try (Agent own = Agent.local("this host", TestSpec.DEFAULT_TIMEOUT)) {
+        try (Agent own = Agent.local("this host", Duration.ofMinutes(1))) {
             if (offered.device().isPresent()) {
                 Link.requirePorts(own, offered);
             } else if (own.inventory().adapters().isEmpty()) {

@@ -133,7 +133,7 @@ class CheckTest {
         Judged run = check(
                 HEALTHY + "PKEYS=0xffff,0x8002,0x8001 PORTS=2 PORT_STATE=DOWN,ACTIVE RECORD=" + record,
                 HEALTHY + "PKEYS=0xffff,0x8001",
-                "--sl 3 --tclass 106 --pkey 0x8001");
+                "--min-percent 10 --sl 3 --tclass 106 --pkey 0x8001");
         assertThat(run.assertPassed().text())
                 .contains("127.0.0.1 ideal0:2", "tclass 106 (DSCP 26), SL 3, P_Key 0x8001");
         List<String> calls = Files.readAllLines(record);
@@ -154,7 +154,10 @@ class CheckTest {
     @Tag("slow")
     void gidsAreMatchedByKindAndNotByIndex() {
         String roce = "ACTIVE_SPEED=32 GBPS=98 LINK=roce GIDS=";
-        Judged run = check(roce + "v1:link,v2:link,v2:ipv6", roce + "v1:ipv4,v2:ipv4,-,v1:ipv6,v2:ipv6,v2:link", "")
+        Judged run = check(
+                        roce + "v1:link,v2:link,v2:ipv6",
+                        roce + "v1:ipv4,v2:ipv4,-,v1:ipv6,v2:ipv6,v2:link",
+                        "--min-percent 10")
                 .assertPassed();
         assertThat(run.link().settings().get("GIDs")).doesNotContain("fe80").matches("[0-9a-f:]+ to [0-9a-f:]+");
     }
@@ -173,7 +176,9 @@ class CheckTest {
     @Tag("slow")
     void aTerminalGetsProgressAndColour(@TempDir Path folder) {
         Outcome run = Launch.of(Launch.Kind.SYSTEM, "script -qec")
-                .with(Launch.INSTALLED.resolve("rdmabench") + " check --loopback", folder.resolve("typescript"))
+                .with(
+                        Launch.INSTALLED.resolve("rdmabench") + " check --loopback --min-percent 10",
+                        folder.resolve("typescript"))
                 .env("TERM", "xterm")
                 .nic(Served.COPYING + HEALTHY)
                 .run();

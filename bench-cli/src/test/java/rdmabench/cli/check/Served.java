@@ -41,7 +41,7 @@ record Served(Running process, int port, String address) implements AutoCloseabl
 
     /** A host of its own on the ideal NIC. */
     static Served ideal(String settings) {
-        return start(Launch.installed("serve").nic(COPYING + settings), "127.0.0.1");
+        return start(installed("serve", settings), "127.0.0.1");
     }
 
     /** The control connection crosses the cable only if the address is the cable's. */
@@ -54,7 +54,12 @@ record Served(Running process, int port, String address) implements AutoCloseabl
     }
 
     Launch idealClient(String line, String settings) {
-        return client(Launch.installed(line).nic(COPYING + settings));
+        return client(installed(line, settings));
+    }
+
+    /** Tests that a shell runs in the background would otherwise pass on its deafness to Ctrl-C. */
+    private static Launch installed(String line, String settings) {
+        return Launch.installed(line).nic(COPYING + settings).under("env --default-signal=INT");
     }
 
     Agent agent() {

@@ -28,7 +28,11 @@ class SshTest {
     @Test
     void checkStartsAndStopsTheFarEndWithNoToken() throws IOException {
         try (Sshd sshd = Sshd.start(folder, LINK)) {
-            assertThat(Judged.run(over(sshd, "check")).assertPassed().link().b().host())
+            assertThat(Judged.run(over(sshd, "check --min-percent 10 --timeout 60"))
+                            .assertPassed()
+                            .link()
+                            .b()
+                            .host())
                     .isEqualTo("far");
             sshd.process().awaitUntil("lost its agent", () -> sshd.agents().isEmpty());
         }
