@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiFunction;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Resource;
 import rdmabench.os.RunException;
@@ -23,6 +24,15 @@ import rdmabench.verbs.PortAttributes;
 /** An open device and the port, or two, that a test uses. */
 public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort> ports) implements Resource {
     public static Adapter open(PortSpec spec) {
+        return open(spec, (device, number) -> LocalPort.select(device, number, spec));
+    }
+
+    /** For raw packets, which need no GID. */
+    public static Adapter openEthernet(PortSpec spec) {
+        return open(spec, LocalPort::ethernet);
+    }
+
+    private static Adapter open(PortSpec spec, BiFunction<Device, Integer, LocalPort> selection) {
         String name = spec.device()
                 .orElseGet(
                         () -> Device.names().stream()
@@ -31,8 +41,8 @@ public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort
                                         () -> new RunException(
                                                 "Did not detect devices: load the adapter's driver and ib_uverbs, install its provider (on Debian, ibverbs-providers), and in a container pass in /dev/infiniband")));
         try (CloseStack owned = new CloseStack()) {
-            Adapter adapter =
-                    on(owned.push(Device.open(name)), spec.dualPort() ? List.of(1, 2) : List.of(spec.port()), spec);
+            Adapter adapter = on(
+                    owned.push(Device.open(name)), spec.dualPort() ? List.of(1, 2) : List.of(spec.port()), selection);
             owned.transfer();
             return adapter;
         }
@@ -51,20 +61,18 @@ public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort
                     .mapToInt(GidEntry::index)
                     .findFirst();
         }
-        return on(
-                device,
-                List.of(id.port()),
-                new PortSpec(Optional.empty(), id.port(), index, false, Optional.empty(), false));
+        PortSpec spec = new PortSpec(Optional.empty(), id.port(), index, false, Optional.empty(), false);
+        return on(device, List.of(id.port()), (_, number) -> LocalPort.select(device, number, spec));
     }
 
-    private static Adapter on(Device device, List<Integer> numbers, PortSpec spec) {
+    private static Adapter on(Device device, List<Integer> numbers, BiFunction<Device, Integer, LocalPort> selection) {
         DeviceAttributes attributes = device.attributes();
         List<LocalPort> ports = new ArrayList<>();
         for (int number : numbers) {
             if (number > attributes.ports()) {
                 throw new RunException(device.name() + " has no port " + number + "; it has " + attributes.ports());
             }
-            ports.add(LocalPort.select(device, number, spec));
+            ports.add(selection.apply(device, number));
         }
         return new Adapter(device, attributes, List.copyOf(ports));
     }

@@ -68,7 +68,7 @@ final class Buffers {
         return all;
     }
 
-    private static Set<Access> access(TestSpec spec, Device device) {
+    static Set<Access> access(TestSpec spec, Device device) {
         Set<Access> access = peerRights(spec.workload().operation());
         access.add(Access.LOCAL_WRITE);
         if (device.isIwarp() && spec.workload().operation() == Operation.READ) {

@@ -7,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import rdmabench.ethernet.EthernetSpec;
 import rdmabench.memory.Buffer;
 import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.Affinity;
@@ -57,6 +58,13 @@ public final class Endpoint implements Resource {
     final CloseStack owned;
     /** Whether the adapter holds the rate down, so that the loop need not. */
     boolean adapterLimitsRate;
+
+    /** Set by {@link RawLink}, as are the frames of an end that sends. */
+    @Nullable
+    EthernetSpec ethernet;
+
+    @Nullable
+    FrameRing frames;
 
     private int inlineBytes;
 
@@ -140,6 +148,10 @@ public final class Endpoint implements Resource {
                 credits == null ? lane.areas.exposed() : creditAddress(credits, lane),
                 lane.port.gid().gid(),
                 xrc && shared != null ? shared.xrcNumber() : 0);
+    }
+
+    boolean forwards() {
+        return ethernet != null && ethernet.forwards();
     }
 
     static long creditAddress(RegisteredBuffer credits, Lane lane) {

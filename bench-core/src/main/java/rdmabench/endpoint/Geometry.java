@@ -1,5 +1,6 @@
 package rdmabench.endpoint;
 
+import rdmabench.ethernet.EthernetSpec;
 import rdmabench.os.Pages;
 import rdmabench.spec.Metric;
 import rdmabench.spec.QueueSpec;
@@ -31,6 +32,11 @@ record Geometry(Workload workload, QueueSpec queues, LinkTerms terms) {
     /** Where a receive starts in the exposed area, so that the payload falls on a cache line. */
     int receiveOffset() {
         return workload.transport() == Transport.UD ? terms.cacheLineBytes() - GRH_BYTES : 0;
+    }
+
+    /** The bytes that a request carries. The size of a raw frame also counts the check sequence, which the adapter adds. */
+    int postedBytes(int size) {
+        return workload.transport() == Transport.RAW_PACKET ? size - EthernetSpec.CHECK_SEQUENCE_BYTES : size;
     }
 
     int receiveBytes(int size) {

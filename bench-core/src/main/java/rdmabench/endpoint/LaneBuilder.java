@@ -48,6 +48,9 @@ final class LaneBuilder {
         Rotation local = fetches
                 ? geometry.destinations(lane.areas.local(), sizeBytes)
                 : geometry.sources(lane.areas.local(), sizeBytes);
+        if (endpoint.frames != null) {
+            local = endpoint.frames.rotation();
+        }
         Rotation remote = fetches ? geometry.sources(peerArea, sizeBytes) : geometry.destinations(peerArea, sizeBytes);
         // As in perftest, only a send latency test leaves messages unsignalled.
         int moderation =
@@ -59,7 +62,7 @@ final class LaneBuilder {
         SendLane built = new SendLane(
                 index,
                 list,
-                rotates ? local.rewound() : Rotation.fixed(lane.areas.local()),
+                rotates ? local.rewound() : Rotation.fixed(local.rewound().next()),
                 rotates ? remote.rewound() : Rotation.fixed(peerArea),
                 new SendRules(quota, queues.txDepth(), queues.postList(), moderation));
         if (workload.verified() && fetches) {
@@ -76,9 +79,10 @@ final class LaneBuilder {
     private List<SendRequest> requests(Lane lane, Rotation local, Rotation remote, int moderation, long id) {
         Operation operation = workload.operation();
         boolean inline = !operation.fetches() && sizeBytes <= endpoint.inlineBytes();
+        int key = endpoint.frames == null ? lane.areas.localKey() : endpoint.frames.localKey();
         List<SendRequest> requests = new ArrayList<>();
         for (int i = 1; i <= queues.postList(); i++) {
-            Span span = new Span(local.next(), sizeBytes, lane.areas.localKey());
+            Span span = new Span(local.next(), geometry.postedBytes(sizeBytes), key);
             boolean signalled = queues.postList() > 1 && i % moderation == 0;
             requests.add(new SendRequest(operation, span, lane.target(remote.next()), inline, signalled, id, 0));
         }
@@ -90,7 +94,10 @@ final class LaneBuilder {
     }
 
     ReceiveRules receiveRules() {
-        int expectedBytes = workload.operation().isSend() ? geometry.receiveBytes(sizeBytes) : ReceiveRules.ANY_LENGTH;
+        boolean anyLength = !workload.operation().isSend()
+                || (endpoint.ethernet != null && endpoint.ethernet.reception().takesStrangers());
+        int expectedBytes =
+                anyLength ? ReceiveRules.ANY_LENGTH : geometry.receiveBytes(geometry.postedBytes(sizeBytes));
         return new ReceiveRules(
                 quota,
                 queues.receivesPerQp(),
@@ -101,12 +108,13 @@ final class LaneBuilder {
 
     ReceiveLane receiveLane(Lane lane, int index) {
         long area = lane.areas.exposed() + geometry.receiveOffset();
-        Rotation slots = geometry.destinations(area, sizeBytes);
+        FrameRing ring = endpoint.forwards() ? endpoint.frames : null;
+        Rotation slots = ring == null ? geometry.destinations(area, sizeBytes) : ring.rotation();
+        int key = ring == null ? lane.areas.localKey() : ring.localKey();
         int listLength = queues.receivePostList();
         List<Span> spans = new ArrayList<>();
         for (int i = 0; i < listLength; i++) {
-            spans.add(new Span(
-                    listLength > 1 ? slots.next() : area, geometry.receiveBytes(sizeBytes), lane.areas.localKey()));
+            spans.add(new Span(listLength > 1 ? slots.next() : area, geometry.receiveBytes(sizeBytes), key));
         }
         ReceiveLane built = new ReceiveLane(
                 ReceiveList.of(arena, lane.receiveQueue(), spans, index),

@@ -3,6 +3,7 @@ package rdmabench.endpoint;
 import java.util.List;
 import java.util.Optional;
 import rdmabench.os.RunException;
+import rdmabench.spec.Gid;
 import rdmabench.spec.LinkLayer;
 import rdmabench.spec.PortSpec;
 import rdmabench.verbs.Device;
@@ -16,15 +17,37 @@ import rdmabench.verbs.PortAttributes;
  * @param needsGid whether this end cannot do without that header, or was told to use it
  */
 public record LocalPort(int number, PortAttributes attributes, LinkLayer linkLayer, GidEntry gid, boolean needsGid) {
-    static LocalPort select(Device device, int number, PortSpec spec) {
-        String name = "port " + number + " of " + device.name();
+    private static String name(Device device, int number) {
+        return "port " + number + " of " + device.name();
+    }
+
+    private static PortAttributes requireActive(Device device, int number) {
         PortAttributes attributes = device.port(number);
         if (attributes.state() != PortAttributes.State.ACTIVE) {
-            throw new RunException(name + " is " + attributes.state() + ", not ACTIVE: "
+            throw new RunException(name(device, number) + " is " + attributes.state() + ", not ACTIVE: "
                     + (attributes.state() == PortAttributes.State.DOWN
                             ? "check the cable and the switch port, or choose another with -d and -i"
                             : "the link is up, but no subnet manager has configured it; start opensm"));
         }
+        return attributes;
+    }
+
+    static LocalPort ethernet(Device device, int number) {
+        if (device.port(number).linkLayer() != LinkLayer.ETHERNET) {
+            throw new RunException(name(device, number)
+                    + " is InfiniBand, and raw Ethernet needs an Ethernet port; choose another with -d and -i");
+        }
+        return new LocalPort(
+                number,
+                requireActive(device, number),
+                LinkLayer.ETHERNET,
+                new GidEntry(0, Gid.ZERO, GidEntry.Type.ROCE_V1),
+                true);
+    }
+
+    static LocalPort select(Device device, int number, PortSpec spec) {
+        String name = name(device, number);
+        PortAttributes attributes = requireActive(device, number);
         LinkLayer linkLayer = spec.forcedLinkLayer().orElse(attributes.linkLayer());
         boolean needsGid = linkLayer == LinkLayer.ETHERNET
                 || attributes.requiresGrh()

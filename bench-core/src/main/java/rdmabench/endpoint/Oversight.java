@@ -27,6 +27,11 @@ public interface Oversight {
         return false;
     }
 
+    /** Whether the first message may take any time, because nothing else says when the peer starts. */
+    default boolean waitsForPeerToStart() {
+        return false;
+    }
+
     /** The longest that the peer's own pacing may keep it silent. */
     default Duration peerPause() {
         return Duration.ZERO;

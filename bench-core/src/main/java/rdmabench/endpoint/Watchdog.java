@@ -91,7 +91,7 @@ final class Watchdog implements Resource {
     private void check() {
         long messages = sent.messages() + received.messages();
         PeerState peer = oversight.peerState();
-        if (messages != lastMessages) {
+        if (messages != lastMessages || (messages == 0 && oversight.waitsForPeerToStart())) {
             lastMessages = messages;
             lastProgressNanos = System.nanoTime();
             idleTicksSincePeerFinished = 0;

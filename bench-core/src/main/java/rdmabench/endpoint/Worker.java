@@ -6,7 +6,9 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import rdmabench.loop.AnsweringLoop;
 import rdmabench.loop.BandwidthLoop;
+import rdmabench.loop.ForwardLoop;
 import rdmabench.loop.LatencyLoop;
 import rdmabench.loop.Loop;
 import rdmabench.loop.Marker;
@@ -63,7 +65,7 @@ final class Worker {
                 : CompletionWaiter.of(arena, group.events, List.of(group.sendCompletions, group.receiveCompletions));
         if (workload.metric() == Metric.BANDWIDTH) {
             roundTrips = RoundTrips.exact(0);
-            loop = new BandwidthLoop(sender, receiver, waiter, stop);
+            loop = bandwidthLoop(arena, waiter, stop);
         } else {
             Areas areas = group.lanes.getFirst().areas;
             Marker marker = workload.watchesMemory()
@@ -74,6 +76,24 @@ final class Worker {
             loop = new LatencyLoop(
                     requireNonNull(sender), receiver, marker, waiter, roundTrips, schedule(spec, role, length), stop);
         }
+    }
+
+    private Loop bandwidthLoop(Arena arena, @Nullable CompletionWaiter waiter, Stop stop) {
+        Loop streaming = new BandwidthLoop(sender, receiver, waiter, stop);
+        if (endpoint.frames == null || sender == null || receiver == null) {
+            return streaming;
+        }
+        if (endpoint.forwards()) {
+            return new ForwardLoop(
+                    sender,
+                    sendLanes.getFirst(),
+                    receiver,
+                    endpoint.frames.rotation(),
+                    arena.allocate(Integer.BYTES).address(),
+                    spec.queues().txDepth(),
+                    stop);
+        }
+        return endpoint.basis.role() == Role.RESPONDER ? new AnsweringLoop(receiver, streaming, stop) : streaming;
     }
 
     private Sender sender(Arena arena, int sizeBytes, boolean hasTraffic) {

@@ -31,7 +31,7 @@ public record ControlSpec(
         CM_HANDSHAKE,
         /** {@code -R}: RDMA CM for everything. */
         CM,
-        /** A multicast receiver that talks to nobody. */
+        /** A multicast receiver or a raw Ethernet end, which talks to nobody. */
         NONE
     }
 

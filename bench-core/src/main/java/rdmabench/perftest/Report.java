@@ -1,7 +1,10 @@
 package rdmabench.perftest;
 
 import rdmabench.os.RunException;
+import rdmabench.result.BandwidthResult;
 import rdmabench.result.Throughput;
+import rdmabench.spec.RunLength;
+import rdmabench.spec.TestSpec;
 
 /** One row of a bandwidth table. Rates are in messages a second. */
 public record Report(long sizeBytes, long iterations, double peakRate, double rate, double secondPortRate) {
@@ -16,6 +19,20 @@ public record Report(long sizeBytes, long iterations, double peakRate, double ra
                 throughput.peakMessagesPerSecond(),
                 throughput.messagesPerSecond(),
                 throughput.secondPortMessagesPerSecond());
+    }
+
+    /** A counted receiver times fewer messages than it got, but its row shows them all. */
+    static Report own(BandwidthResult result, TestSpec test) {
+        Report report = of(result.sent().or(result::received).orElseThrow());
+        return test.workload().length() instanceof RunLength.Counted counted
+                ? report.withIterations(counted.messagesPerQp() * test.queues().qps())
+                : report;
+    }
+
+    static Report sentAndReceived(BandwidthResult result) {
+        Report sent = of(result.sent().orElseThrow());
+        Report received = of(result.received().orElseThrow());
+        return sent.plus(received).withIterations(sent.iterations() + received.iterations());
     }
 
     Report withIterations(long count) {

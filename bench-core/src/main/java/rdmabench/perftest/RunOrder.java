@@ -13,6 +13,7 @@ import rdmabench.result.LatencyResult;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
+import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
 
 /**
@@ -97,7 +98,7 @@ final class RunOrder implements Oversight {
         for (int size : workload.sizes()) {
             barriersDue += workload.usesReceives() ? 1 : 0;
             LatencyResult result = endpoint.measureLatency(size, this);
-            requireWholeWindow(result);
+            requireWholeWindow(result, greeting.test(), greeting.peerPause());
             if (isLast(size) && !workload.operation().isWrite()) {
                 conversation.exchangeKey(firstKey, afterRun());
             }
@@ -106,13 +107,12 @@ final class RunOrder implements Oversight {
     }
 
     /** A round trip that never ends leaves no sample, so the others alone would look healthy. */
-    private void requireWholeWindow(LatencyResult result) {
-        if (workload.length() instanceof RunLength.Timed timed) {
+    static void requireWholeWindow(LatencyResult result, TestSpec test, Duration peerPause) {
+        if (test.workload().length() instanceof RunLength.Timed timed) {
             Duration sampled = Duration.ofMillis((long) (result.sampleCount() * 1000 / result.roundTripsPerSecond()));
             Duration missing =
                     timed.total().minus(timed.margin().multipliedBy(2)).minus(sampled);
-            Duration allowed =
-                    END_SKEW.plus(greeting.test().pacing().latencyGap()).plus(greeting.peerPause());
+            Duration allowed = END_SKEW.plus(test.pacing().latencyGap()).plus(peerPause);
             if (missing.compareTo(allowed) > 0) {
                 throw new RunException("no answer came for the last " + Deadline.describe(missing)
                         + " of the measured window: a message was lost, or the peer stopped early");
@@ -156,7 +156,7 @@ final class RunOrder implements Oversight {
     }
 
     private Runnable concludeOneWay(BandwidthResult result, boolean last) {
-        Report report = ownReport(result);
+        Report report = Report.own(result, greeting.test());
         if (workload.usesReceives() ? workload.sweep() : last) {
             conversation.exchangeKey(firstKey, afterRun());
         }
@@ -167,9 +167,9 @@ final class RunOrder implements Oversight {
     }
 
     private Runnable concludeTwoWay(BandwidthResult result) {
-        Report local = ownReport(result);
+        Report local = Report.own(result, greeting.test());
         if (workload.usesReceives() && workload.length() instanceof RunLength.Timed) {
-            return () -> listener.bandwidth(sentAndReceived(result));
+            return () -> listener.bandwidth(Report.sentAndReceived(result));
         }
         boolean reportComesFirst = workload.operation().isSend();
         if (workload.sweep() && !reportComesFirst) {
@@ -184,21 +184,6 @@ final class RunOrder implements Oversight {
             conversation.exchangeKey(firstKey);
         }
         return () -> listener.bandwidth(local.plus(remote), local, remote);
-    }
-
-    /** A counted receiver times fewer messages than it got, but its row shows them all. */
-    private Report ownReport(BandwidthResult result) {
-        Report report = Report.of(result.sent().or(result::received).orElseThrow());
-        return workload.length() instanceof RunLength.Counted counted
-                ? report.withIterations(
-                        counted.messagesPerQp() * greeting.test().queues().qps())
-                : report;
-    }
-
-    private static Report sentAndReceived(BandwidthResult result) {
-        Report sent = Report.of(result.sent().orElseThrow());
-        Report received = Report.of(result.received().orElseThrow());
-        return sent.plus(received).withIterations(sent.iterations() + received.iterations());
     }
 
     private Report exchangeReport(Report own) {
@@ -240,15 +225,15 @@ final class RunOrder implements Oversight {
     @Override
     public void interval(BandwidthResult result) {
         if (workload.bidirectional() && workload.usesReceives()) {
-            listener.bandwidth(sentAndReceived(result));
+            listener.bandwidth(Report.sentAndReceived(result));
         } else if (workload.bidirectional() && greeting.peer().ours()) {
-            Report local = ownReport(result);
+            Report local = Report.own(result, greeting.test());
             Report remote = conversation
                     .exchangeReport(local, spec.unit(), spec.reportsPerPort(), conversation.deadline())
                     .plausible();
             listener.bandwidth(local.plus(remote), local, remote);
         } else {
-            listener.bandwidth(ownReport(result));
+            listener.bandwidth(Report.own(result, greeting.test()));
         }
         listener.starting();
     }

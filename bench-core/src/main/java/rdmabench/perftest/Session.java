@@ -4,25 +4,20 @@ import java.time.Duration;
 import java.util.List;
 import rdmabench.control.CmChannel;
 import rdmabench.control.ControlChannel;
-import rdmabench.control.PeerState;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.AddressLink;
 import rdmabench.endpoint.Endpoint;
 import rdmabench.endpoint.LinkTerms;
-import rdmabench.endpoint.Oversight;
 import rdmabench.endpoint.QpAddress;
 import rdmabench.loop.WarmUp;
 import rdmabench.memory.Gpu;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
-import rdmabench.result.BandwidthResult;
 import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Metric;
-import rdmabench.spec.Role;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
-import rdmabench.verbs.Mtu;
 
 /** Runs one perftest command as client or server, against C perftest or another of these. */
 public final class Session {
@@ -54,7 +49,7 @@ public final class Session {
     public void run() {
         try (CloseStack owned = new CloseStack()) {
             if (spec.control().method() == ControlSpec.Method.NONE) {
-                receiveWithoutPeer(owned);
+                new LoneRun(spec, listener, () -> stopRequested).run(owned);
             } else {
                 runWithPeer(owned);
             }
@@ -143,44 +138,5 @@ public final class Session {
         }
         link.disconnect();
         channel.finish(Deadline.after(PARTING_TIME));
-    }
-
-    private void receiveWithoutPeer(CloseStack owned) {
-        Adapter adapter = owned.push(Adapter.open(spec.port()));
-        LinkTerms terms = LinkTerms.of(adapter);
-        TestSpec test = spec.testAt(Math.min(terms.mtuBytes(), spec.mtuBytes().orElse(Mtu.MAX_BYTES)));
-        Endpoint endpoint = owned.push(Endpoint.open(adapter, test, Role.RESPONDER, terms));
-        AddressLink link = AddressLink.open(endpoint);
-        link.connect(link.addresses());
-        listener.connected(
-                Connection.of(test, adapter, terms, terms.mtuBytes(), endpoint, link.addresses(), List.of()));
-        endpoint.measureBandwidth(test.workload().sizeBytes(), new Oversight() {
-            @Override
-            public void ready() {
-                listener.starting();
-            }
-
-            @Override
-            public PeerState peerState() {
-                return PeerState.SILENT;
-            }
-
-            @Override
-            public boolean stopRequested() {
-                return stopRequested;
-            }
-
-            @Override
-            public Duration peerPause() {
-                return Duration.ofDays(3650);
-            }
-
-            @Override
-            public void interval(BandwidthResult result) {
-                listener.bandwidth(Report.of(result.received().orElseThrow()));
-            }
-        });
-        listener.stopped(true);
-        listener.finished();
     }
 }

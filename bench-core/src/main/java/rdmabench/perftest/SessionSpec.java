@@ -2,7 +2,9 @@ package rdmabench.perftest;
 
 import static rdmabench.spec.InvalidSpecException.require;
 
+import java.util.Optional;
 import java.util.OptionalInt;
+import rdmabench.ethernet.EthernetSpec;
 import rdmabench.spec.PortSpec;
 import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
@@ -28,7 +30,8 @@ public record SessionSpec(
         boolean reversed,
         boolean sendsUnmeasuredFirst,
         RateUnit unit,
-        boolean reportsPerPort) {
+        boolean reportsPerPort,
+        Optional<EthernetSpec> ethernet) {
     public SessionSpec {
         Workload workload = test.workload();
         boolean multicast = test.path().multicastGroup().isPresent();
@@ -40,7 +43,9 @@ public record SessionSpec(
             require(!multicast && !port.dualPort(), "--rdma_cm cannot be used with --mcg or --dualport");
             require(!test.pacing().demandsHardwareLimiter(), "--rdma_cm cannot be used with --rate_limit_type=HW");
         }
-        if (control.method() == ControlSpec.Method.NONE) {
+        if (ethernet.isPresent()) {
+            ethernet.get().requireFits(test);
+        } else if (control.method() == ControlSpec.Method.NONE) {
             require(
                     multicast && !control.isClient() && !reversed && workload.length() instanceof RunLength.Endless,
                     "--connectionless is for a server with --mcg and --run_infinitely");
@@ -49,12 +54,18 @@ public record SessionSpec(
     }
 
     public Role role() {
+        if (ethernet.isPresent()) {
+            return ethernet.get().role();
+        }
         return control.isClient() != reversed ? Role.INITIATOR : Role.RESPONDER;
     }
 
     /** The test as it runs at this MTU. */
     TestSpec testAt(int pathMtuBytes) {
         Workload workload = test.workload();
+        if (ethernet.isPresent()) {
+            return test.withWorkload(workload.withSize(ethernet.get().fit(workload.sizeBytes())));
+        }
         boolean shrinks = workload.transport() == Transport.UD && sizeIsDefault && workload.sizeBytes() > pathMtuBytes;
         return shrinks ? test.withWorkload(workload.withSize(pathMtuBytes)) : test;
     }

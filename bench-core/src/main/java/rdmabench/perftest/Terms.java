@@ -66,6 +66,7 @@ final class Terms {
                     case RC -> 0;
                     case UC -> 1;
                     case UD -> 2;
+                    case RAW_PACKET -> 3;
                     case XRC -> 4;
                 });
         set(

@@ -63,7 +63,7 @@ public final class QueueRequest {
         long messages = workload.length().messagesPerQp();
         long depth = Math.min(rxDepth.orElse(DEFAULT_RX_DEPTH), messages);
         if (workload.length() instanceof RunLength.Counted
-                && !workload.transport().isReliable()
+                && (workload.transport() == Transport.UC || workload.transport() == Transport.UD)
                 && depth == DEFAULT_RX_DEPTH) {
             // Nothing slows an unreliable sender down, so the whole run gets its receives beforehand.
             depth = Math.min(messages, MAX_UNRELIABLE_RX_DEPTH);

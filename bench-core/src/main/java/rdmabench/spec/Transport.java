@@ -5,7 +5,9 @@ public enum Transport {
     RC,
     UC,
     UD,
-    XRC;
+    XRC,
+    /** Whole Ethernet frames. */
+    RAW_PACKET;
 
     public boolean isReliable() {
         return this == RC || this == XRC;
@@ -13,5 +15,11 @@ public enum Transport {
 
     public boolean supports(Operation operation) {
         return isReliable() || operation.isSend() || (this == UC && operation.isWrite());
+    }
+
+    /** perftest's name. */
+    @Override
+    public String toString() {
+        return this == RAW_PACKET ? "RawEth" : name();
     }
 }

@@ -142,7 +142,7 @@ public final class QueuePair extends Handle implements ReceiveQueue {
         }
     }
 
-    private void transition(MemorySegment attr, int mask, int state, String name) {
+    void transition(MemorySegment attr, int mask, int state, String name) {
         ibv_qp_attr.qp_state(attr, state);
         try {
             Verb.IBV_MODIFY_QP.call(address(), attr.address(), mask | rdma_h.IBV_QP_STATE());

@@ -64,6 +64,7 @@ public record QueuePairConfig(
             case RC -> rdma_h.IBV_QPT_RC();
             case UC -> rdma_h.IBV_QPT_UC();
             case UD -> rdma_h.IBV_QPT_UD();
+            case RAW_PACKET -> rdma_h.IBV_QPT_RAW_PACKET();
             case XRC -> xrcTarget == null ? rdma_h.IBV_QPT_XRC_SEND() : rdma_h.IBV_QPT_XRC_RECV();
         };
     }

@@ -90,10 +90,10 @@ final class Arguments {
     private void take(OptionSpec option) {
         String value = String.valueOf(option.<Object>getValue());
         if (option.userObject() instanceof Flag flag) {
-            require(flag.isAcceptedBy(tool), flag.longName() + " is not an option of " + tool.commandName());
+            // perftest lets every test take the hop limit's default value.
+            require(flag.isAcceptedBy(tool) || (flag == Flag.HOP_LIMIT && value.equals("64")), flag.refusalBy(tool));
             values.put(flag, value);
-        } else if (!(option.longestName().equals("--hop_limit") && value.equals("64"))) {
-            // perftest lets these tests take the hop limit's default value.
+        } else {
             ((InertFlag) option.userObject()).accept(option.longestName());
             harmless.add(option.longestName());
         }

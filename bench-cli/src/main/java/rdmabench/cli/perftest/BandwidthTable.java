@@ -2,11 +2,12 @@ package rdmabench.cli.perftest;
 
 import static rdmabench.cli.perftest.Row.rounded;
 
+import java.util.OptionalInt;
 import rdmabench.perftest.RateUnit;
 import rdmabench.perftest.Report;
 
 /** perftest's bandwidth table. Scripts match its spacing literally. */
-record BandwidthTable(RateUnit unit, boolean perPort) {
+record BandwidthTable(RateUnit unit, boolean perPort, OptionalInt serviceLevel) {
     private static final String KEYS = "MsgSize n_iterations BW_peak BW_average MsgRate";
 
     String rule() {
@@ -14,7 +15,8 @@ record BandwidthTable(RateUnit unit, boolean perPort) {
     }
 
     String header() {
-        String header = " #bytes     #iterations    BW peak[U]    BW average[U]   MsgRate[Mpps]"
+        String header = " #bytes    " + (serviceLevel.isPresent() ? "#sl     " : "")
+                + " #iterations    BW peak[U]    BW average[U]   MsgRate[Mpps]"
                 + (perPort ? "   BW Port1[U]   MsgRate Port1[Mpps]   BW Port2[U]   MsgRate Port2[Mpps]" : "");
         return header.replace("[U]", "[" + Formats.label(unit) + "]");
     }
@@ -41,6 +43,17 @@ record BandwidthTable(RateUnit unit, boolean perPort) {
                     mpps(first),
                     rounded(bandwidth(report, report.secondPortRate()), 2),
                     mpps(report.secondPortRate()));
+        }
+        if (serviceLevel.isPresent()) {
+            return Row.of(
+                    " %-7s    %s           %s           %-7s            %-7s                  %-7s\n",
+                    KEYS.replaceFirst(" ", " sl "),
+                    report.sizeBytes(),
+                    serviceLevel.getAsInt(),
+                    report.iterations(),
+                    rounded(peak, 2),
+                    rounded(average, 2),
+                    mpps(report.rate()));
         }
         boolean tiny = unit == RateUnit.GIGABITS && average < 0.1;
         int decimals = tiny ? 6 : 2;

@@ -83,7 +83,7 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
         info.put("Device", connection.device());
         info.put("Number_of_qps", connection.local().size());
         info.put("Transport_type", transportType());
-        info.put("Connection_type", workload().transport().name());
+        info.put("Connection_type", workload().transport().toString());
         info.put("Using_SRQ", onOff(usesSharedQueue()));
         info.put("PCIe_relax_order", onOff(connection.test().relaxesOrdering()));
         info.put("ibv_wr_API", "OFF");
@@ -131,7 +131,9 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
     private List<Setting> queueSettings() {
         List<Setting> settings = new ArrayList<>();
         boolean initiator = session.role() == Role.INITIATOR;
-        if (initiator || workload().bidirectional()) {
+        boolean both = workload().bidirectional()
+                || (session.ethernet().isPresent() && workload().isPingPong());
+        if (initiator || both) {
             settings.add(new Setting("TX depth", queues().txDepth()));
         }
         if (queues().postList() > 1) {
@@ -140,8 +142,7 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
         if (queues().receivePostList() > 1) {
             settings.add(new Setting("Recv Post List", queues().receivePostList()));
         }
-        if (workload().operation().consumesReceive()
-                && (!initiator || workload().bidirectional())) {
+        if (workload().operation().consumesReceive() && (!initiator || both)) {
             settings.add(new Setting("RX depth", queues().rxDepth()));
         }
         if (workload().metric() == Metric.BANDWIDTH) {
@@ -163,7 +164,9 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
         };
         return verb + (workload().bidirectional() ? " Bidirectional" : "")
                 + (queues().postList() > 1 ? " Post List" : "")
-                + (workload().metric() == Metric.BANDWIDTH ? " BW" : " Latency") + (isMulticast() ? " Multicast" : "")
+                + (workload().metric() == Metric.BANDWIDTH ? " BW" : " Latency")
+                + (session.ethernet().isPresent() && session.ethernet().get().forwards() ? " forwarding" : "")
+                + (isMulticast() ? " Multicast" : "")
                 + " Test";
     }
 

@@ -9,6 +9,8 @@ import static rdmabench.cli.perftest.Scope.NOT_ATOMIC_BW;
 import static rdmabench.cli.perftest.Scope.NOT_SEND_BW;
 import static rdmabench.cli.perftest.Scope.NOT_WRITE_LAT;
 import static rdmabench.cli.perftest.Scope.NULL_REGION;
+import static rdmabench.cli.perftest.Scope.RAW;
+import static rdmabench.cli.perftest.Scope.RAW_BW;
 import static rdmabench.cli.perftest.Scope.READ_OR_ATOMIC;
 import static rdmabench.cli.perftest.Scope.SEND;
 import static rdmabench.cli.perftest.Scope.SEND_BW;
@@ -35,6 +37,32 @@ enum Flag {
     NO_NEGOTIATION("--dont_xchg_versions", EVERY, "Do not compare options with the peer."),
     CONNECTIONLESS("--connectionless", SEND_BW, "Receive multicast with no control connection."),
 
+    SERVER("-Z --server", RAW, "Be the end that receives first. Start it before the client."),
+    CLIENT("-P --client", RAW, "Be the end that sends first."),
+    SOURCE_MAC("-B --source_mac=MAC", RAW, "This end's MAC address."),
+    DESTINATION_MAC("-E --dest_mac=MAC", RAW, "The peer's."),
+    SERVER_IP("-J --dest_ip=IP", RAW, "The server's IP address, at both ends. It adds an IP header."),
+    CLIENT_IP("-j --source_ip=IP", RAW, "The client's."),
+    SERVER_PORT("-K --dest_port=N", RAW, "The server's port, at both ends. It adds a UDP header."),
+    CLIENT_PORT("-k --source_port=N", RAW, "The client's."),
+    LOCAL_MAC("--local_mac=MAC", RAW, "This end's MAC address. These six replace the six above."),
+    REMOTE_MAC("--remote_mac=MAC", RAW, "The peer's."),
+    LOCAL_IP("--local_ip=IP", RAW, "This end's IP address."),
+    REMOTE_IP("--remote_ip=IP", RAW, "The peer's."),
+    LOCAL_PORT("--local_port=N", RAW, "This end's port."),
+    REMOTE_PORT("--remote_port=N", RAW, "The peer's."),
+    RAW_IPV6("--raw_ipv6", RAW, "Use IPv6 headers and addresses."),
+    TCP("--tcp", RAW, "Use TCP headers instead of UDP."),
+    ETHER_TYPE("--ethertype=0xNNNN", RAW, "EtherType (that of the IP header, or else the length)."),
+    HOP_LIMIT("-L --hop_limit=N", RAW, "Time to live (64)."),
+    VLAN("--vlan_en", RAW, "Tag the frames for VLAN 1."),
+    VLAN_PRIORITY("--vlan_pcp=N", RAW, "Tag them with this priority, or with each in turn for 8 (1)."),
+    FLOWS("--flows=N", RAW, "Flows, on consecutive ports (1)."),
+    FLOW_BURST("--flows_burst=N", RAW, "Frames on one flow before the next (1)."),
+    PROMISCUOUS("--promiscuous", RAW, "Also take the frames that nothing else on the port does."),
+    SNIFFER("--sniffer", RAW_BW, "Take a copy of every frame on the port."),
+    RAW_MULTICAST("--raw_mcast", RAW_BW, "Use the server's IP address as a multicast group."),
+    FORWARD("-v --mac_fwd", RAW_BW, "Send each frame back, with its MAC addresses swapped."),
     DEVICE("-d --ib-dev=NAME", EVERY, "RDMA device (the first one)."),
     DEVICE_PORT("-i --ib-port=N", EVERY, "Port of the device (1)."),
     DUAL_PORT("-O --dualport", BW, "Use ports 1 and 2 together, with --qp on each."),
@@ -71,6 +99,7 @@ enum Flag {
     RATE_LIMIT("--rate_limit=RATE", BW, "Send no faster than this."),
     RATE_UNITS("--rate_units=<g/M/p>", BW, "Gb/s, MiB/s or messages a second (g)."),
     RATE_LIMIT_TYPE("--rate_limit_type=<HW/SW>", BW, "What limits the rate (HW where it can, else SW)."),
+    TYPICAL_FRAME("--typical_pkt_size=BYTES", RAW_BW, "A hint for PP, the adapter's packet pacing."),
     BURST_SIZE("--burst_size=N", BW, "Messages between the SW limiter's pauses (-t)."),
 
     QPS("-q --qp=N", BW, "Queue pairs (1)."),
@@ -149,6 +178,11 @@ enum Flag {
 
     /** Scripts pass these to every test. Outside its scope each has no effect, or its value is checked later. */
     private static final Set<Flag> ACCEPTED_BY_ALL = EnumSet.of(
+            PORT,
+            SERVER,
+            CLIENT,
+            CLIENT_IP,
+            FORWARD,
             SIZE,
             WARM_UP,
             LATENCY_GAP,
@@ -169,6 +203,38 @@ enum Flag {
             LIMIT_BANDWIDTH,
             LIMIT_MESSAGE_RATE);
 
+    /** The raw Ethernet commands have no control connection, no RDMA path and one kind of request. */
+    private static final Set<Flag> NOT_FOR_RAW = EnumSet.of(
+            PORT,
+            BIND_SOURCE_IP,
+            IPV6_ADDRESS,
+            RDMA_CM,
+            CM_HANDSHAKE,
+            REVERSED,
+            NO_NEGOTIATION,
+            DUAL_PORT,
+            GID_INDEX,
+            IPV6_GID,
+            FORCE_LINK,
+            TRAFFIC_CLASS,
+            PKEY_INDEX,
+            DESTINATION_LID,
+            ACK_TIMEOUT,
+            RETRY_COUNT,
+            CONNECTION,
+            ALL,
+            SEND_WITH_IMMEDIATE,
+            MULTICAST,
+            MULTICAST_GROUP,
+            DATA_VALIDATION,
+            DATA_VALIDATION_DEBUG,
+            SHARED_RECEIVE_QUEUE,
+            MAPPED_FILE,
+            MAPPED_FILE_OFFSET,
+            PAYLOAD_FILE,
+            REPORT_BOTH,
+            REPORT_PER_PORT);
+
     private final String usage;
     private final Scope scope;
     private final String help;
@@ -188,15 +254,33 @@ enum Flag {
     }
 
     boolean appliesTo(Tool tool) {
-        return scope.includes(tool);
+        return scope.includes(tool) && !(tool.isRaw() && NOT_FOR_RAW.contains(this));
     }
 
     boolean isAcceptedBy(Tool tool) {
         return appliesTo(tool) || ACCEPTED_BY_ALL.contains(this);
     }
 
+    String refusalBy(Tool tool) {
+        boolean needsRaw = !tool.isRaw() && (scope == RAW || scope == RAW_BW);
+        return longName() + (needsRaw ? " is for raw Ethernet tests" : " is not an option of " + tool.commandName());
+    }
+
+    private String rawHelp() {
+        return switch (this) {
+            case TIMEOUT -> "Give up when frames stop for this long (10).";
+            case MTU -> "Largest frame, up to 9600 (1518).";
+            case SIZE -> "Frame size with its check sequence, from 64 to -m (-m in a bandwidth test, else 64).";
+            case TYPE_OF_SERVICE -> "Type of service in the IP header (0).";
+            case FLOW_LABEL -> "IPv6 flow labels, dealt to the flows in turn.";
+            case RATE_LIMIT_TYPE -> "What limits the rate: PP is the adapter's packet pacing (SW).";
+            default -> help;
+        };
+    }
+
     String help(Tool tool) {
-        return help.replace("%SIZE", Integer.toString(tool.defaultSizeBytes()))
+        return (tool.isRaw() ? rawHelp() : help)
+                .replace("%SIZE", Integer.toString(tool.defaultSizeBytes()))
                 .replace("%ITERATIONS", Integer.toString(tool.defaultIterations()));
     }
 }

@@ -30,8 +30,10 @@ public final class Help {
         command.usageMessage()
                 .synopsisHeading("")
                 .customSynopsis(
-                        "Usage: " + name + " [OPTION...]        start a server",
-                        "       " + name + " [OPTION...] HOST   run the test against it")
+                        "Usage: " + name + " [OPTION...]" + (tool.isRaw() ? " --server -B MAC       " : "     ")
+                                + "   start a server",
+                        "       " + name + " [OPTION...]" + (tool.isRaw() ? " --client -B MAC -E MAC" : " HOST")
+                                + "   run the test against it")
                 .description(tool.summary() + ". Give both ends the same options. Defaults are in parentheses.")
                 .sortOptions(false)
                 .width(WIDTH)
@@ -62,10 +64,11 @@ public final class Help {
         String label = switch (flag) {
             case CONNECTION ->
                 Stream.of(Transport.values())
-                        .filter(transport -> transport.supports(tool.operation()))
+                        .filter(transport -> transport != Transport.RAW_PACKET && transport.supports(tool.operation()))
                         .map(Transport::name)
                         .collect(Collectors.joining("/", "<", ">"));
             case OUTPUT -> tool.metric() == Metric.LATENCY ? "<latency>" : "<bandwidth/message_rate>";
+            case RATE_LIMIT_TYPE -> tool.isRaw() ? "<PP/SW>" : spelling.valueLabel();
             default -> spelling.valueLabel();
         };
         // A third name is a misspelling of perftest's, which is accepted but not taught.

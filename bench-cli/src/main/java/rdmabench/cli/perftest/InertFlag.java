@@ -8,15 +8,10 @@ import java.util.List;
 /** perftest's options that these commands know but do not act on. One that would change the measurement is refused. */
 enum InertFlag {
     /** Each switches off something that rdmabench never does, or means nothing to these tests in perftest either. */
-    HARMLESS(
-            "",
-            "-F --CPU-freq,--use_old_post_send,--no_enhanced_reorder,-j --source_ip=IP,-Z --server,-P --client,-v --mac_fwd"),
-    RAW_ETHERNET(
-            "is for raw Ethernet tests",
-            "-L --hop_limit=N,-B --source_mac=MAC,-E --dest_mac=MAC,-J --dest_ip=IP,-K --dest_port=N,-k --source_port=N,--ethertype=N,--use_rss,"
-                    + "--remote_mac=MAC,--local_mac=MAC,--remote_ip=IP,--local_ip=IP,--remote_port=N,--local_port=N,--tcp,"
-                    + "--typical_pkt_size=N,--raw_ipv6,--promiscuous,--sniffer,--raw_mcast,--flows=N,--flows_burst=N,"
-                    + "--reply_every=N,--vlan_en,--vlan_pcp=N"),
+    HARMLESS("", "-F --CPU-freq,--use_old_post_send,--no_enhanced_reorder"),
+    SCALING("is not supported: it always fails in perftest too", "--use_rss"),
+    BURST_LATENCY(
+            "is not supported: it is for raw_ethernet_burst_lat, which rdmabench does not have", "--reply_every=N"),
     GPU_KERNEL("is not supported: rdmabench runs no code on the GPU", "--gpu_touch=WHEN"),
     ADAPTER_MEMORY(
             "is not supported: a buffer can be in host or GPU memory, but not in the adapter's own",

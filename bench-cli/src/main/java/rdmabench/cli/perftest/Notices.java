@@ -2,6 +2,7 @@ package rdmabench.cli.perftest;
 
 import java.util.ArrayList;
 import java.util.List;
+import rdmabench.ethernet.EthernetSpec;
 import rdmabench.perftest.SessionSpec;
 import rdmabench.spec.Metric;
 import rdmabench.spec.QueueRequest;
@@ -69,6 +70,21 @@ final class Notices {
         }
         if (!arguments.has(Flag.JSON)) {
             addIgnored(warnings, arguments, "without --out_json", Flag.JSON_FILE);
+        }
+        return warnings;
+    }
+
+    static List<String> rawWarnings(Arguments arguments, EthernetSpec ethernet, Workload workload) {
+        List<String> warnings = new ArrayList<>();
+        int size = ethernet.fit(workload.sizeBytes());
+        if (arguments.has(Flag.SIZE) && size != workload.sizeBytes()) {
+            warnings.add("--size is changed to " + size
+                    + (size < workload.sizeBytes()
+                            ? ", the largest frame that --mtu allows"
+                            : ", the smallest frame with these headers"));
+        }
+        if (ethernet.reception().takesStrangers() && workload.receives(ethernet.role())) {
+            warnings.add("every frame that comes in counts as one of the peer's, of " + size + " bytes");
         }
         return warnings;
     }

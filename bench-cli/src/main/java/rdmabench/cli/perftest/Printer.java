@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import rdmabench.cli.Console;
@@ -46,12 +47,18 @@ final class Printer implements SessionListener {
         this.options = ReportOptions.read(arguments, workload);
         this.limits = Limits.read(arguments, session.unit());
         this.console = console;
-        this.bandwidthTable = new BandwidthTable(session.unit(), session.reportsPerPort());
+        this.bandwidthTable = new BandwidthTable(
+                session.unit(),
+                session.reportsPerPort(),
+                session.ethernet().isPresent() ? session.ethernet().get().serviceLevel() : OptionalInt.empty());
         this.latencyTable = LatencyTable.of(workload.length(), options.cycles(), Sysfs.HOST);
     }
 
     void announceOptions() {
         Notices.warnings(arguments, workload).forEach(this::warning);
+        if (session.ethernet().isPresent()) {
+            Notices.rawWarnings(arguments, session.ethernet().get(), workload).forEach(this::warning);
+        }
         describe(Notices.forStandardOutput(arguments, session));
         if (session.control().isClient()) {
             listening();
@@ -82,7 +89,11 @@ final class Printer implements SessionListener {
             json = new JsonReport(options.json().get(), banner.testInfo(), workload.sweep());
         }
         List<String> lines = banner.lines();
-        lines.addAll(AddressLines.of(session, connection));
+        lines.addAll(
+                session.ethernet().isPresent()
+                        ? FrameLines.of(
+                                session.ethernet().get(), connection.test().workload())
+                        : AddressLines.of(session, connection));
         if (workload.metric() == Metric.BANDWIDTH || !workload.isPassive(session.role())) {
             lines.addAll(heading());
         }

@@ -19,13 +19,17 @@ enum Scope {
     NOT_SEND_BW,
     NOT_ATOMIC_BW,
     NOT_WRITE_LAT,
-    NULL_REGION;
+    NULL_REGION,
+    RAW,
+    RAW_BW;
 
     boolean includes(Tool tool) {
         Operation operation = tool.operation();
         boolean bandwidth = tool.metric() == Metric.BANDWIDTH;
         return switch (this) {
             case EVERY -> true;
+            case RAW -> tool.isRaw();
+            case RAW_BW -> tool == Tool.RAW_ETHERNET_BW;
             case BW -> bandwidth;
             case LAT -> !bandwidth;
             case SEND -> operation.isSend();

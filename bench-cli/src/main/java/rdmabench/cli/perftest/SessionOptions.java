@@ -54,21 +54,23 @@ final class SessionOptions {
                 placement(),
                 traffic.recording(workload),
                 timeout);
+        boolean raw = arguments.tool().isRaw();
         return new SessionSpec(
                 test,
                 port(),
                 control(),
-                arguments.integer(Flag.MTU),
+                raw ? OptionalInt.empty() : arguments.integer(Flag.MTU),
                 !arguments.has(Flag.SIZE) || workload.sweep(),
                 arguments.has(Flag.REVERSED),
                 arguments.has(Flag.WARM_UP),
                 arguments.has(Flag.GIGABITS) ? RateUnit.GIGABITS : RateUnit.MEBIBYTES,
-                arguments.has(Flag.REPORT_PER_PORT));
+                arguments.has(Flag.REPORT_PER_PORT),
+                raw ? Optional.of(EthernetOptions.read(arguments, workload, test.path())) : Optional.empty());
     }
 
     private ControlSpec control() {
         ControlSpec.Method method = ControlSpec.Method.TCP;
-        if (arguments.has(Flag.CONNECTIONLESS)) {
+        if (arguments.has(Flag.CONNECTIONLESS) || arguments.tool().isRaw()) {
             method = ControlSpec.Method.NONE;
         } else if (arguments.has(Flag.RDMA_CM)) {
             method = ControlSpec.Method.CM;
@@ -103,7 +105,9 @@ final class SessionOptions {
     }
 
     private PathSpec path() {
-        arguments.requireCompanion(Flag.TYPE_OF_SERVICE, Flag.RDMA_CM);
+        if (!arguments.tool().isRaw()) {
+            arguments.requireCompanion(Flag.TYPE_OF_SERVICE, Flag.RDMA_CM);
+        }
         arguments.requireCompanion(Flag.MULTICAST_GROUP, Flag.MULTICAST);
         PathSpec usual = PathSpec.DEFAULT;
         Optional<Gid> group = Optional.empty();

@@ -15,7 +15,9 @@ public enum Tool {
     IB_READ_BW(Operation.READ, Metric.BANDWIDTH, "Bandwidth of RDMA reads"),
     IB_READ_LAT(Operation.READ, Metric.LATENCY, "Round-trip latency of RDMA reads"),
     IB_ATOMIC_BW(Operation.FETCH_AND_ADD, Metric.BANDWIDTH, "Rate of atomic operations"),
-    IB_ATOMIC_LAT(Operation.FETCH_AND_ADD, Metric.LATENCY, "Round-trip latency of atomic operations");
+    IB_ATOMIC_LAT(Operation.FETCH_AND_ADD, Metric.LATENCY, "Round-trip latency of atomic operations"),
+    RAW_ETHERNET_BW(Operation.SEND, Metric.BANDWIDTH, "Bandwidth of raw Ethernet frames"),
+    RAW_ETHERNET_LAT(Operation.SEND, Metric.LATENCY, "One-way latency of raw Ethernet frames");
 
     private final Operation operation;
     private final Metric metric;
@@ -42,6 +44,10 @@ public enum Tool {
 
     public String summary() {
         return summary;
+    }
+
+    boolean isRaw() {
+        return this == RAW_ETHERNET_BW || this == RAW_ETHERNET_LAT;
     }
 
     /** Before options choose a variant of it. */

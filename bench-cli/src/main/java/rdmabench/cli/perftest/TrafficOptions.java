@@ -54,8 +54,23 @@ final class TrafficOptions {
                 sweep ? LARGEST_SWEEP_BYTES : (int) size,
                 sweep,
                 length,
-                arguments.has(Flag.BIDIRECTIONAL),
+                isTwoWay(),
                 arguments.has(Flag.DATA_VALIDATION));
+    }
+
+    private boolean isTwoWay() {
+        return arguments.has(Flag.BIDIRECTIONAL) || (tool == Tool.RAW_ETHERNET_BW && arguments.has(Flag.FORWARD));
+    }
+
+    private int qps() {
+        int qps = arguments.integer(Flag.QPS).orElse(1);
+        requireRange("--qp", qps, 1, QueueSpec.MAX_QPS);
+        return qps;
+    }
+
+    /** The frames of a raw client's queue pairs are all alike, so no rule can tell them apart, and the server takes them on one. */
+    private int peerQpsPerOwn() {
+        return tool == Tool.RAW_ETHERNET_BW && arguments.has(Flag.SERVER) && !isTwoWay() ? qps() : 1;
     }
 
     private Operation operation() {
@@ -74,12 +89,18 @@ final class TrafficOptions {
     }
 
     private Transport transport() {
+        if (tool.isRaw()) {
+            return Transport.RAW_PACKET;
+        }
         String name = arguments.text(Flag.CONNECTION).orElse("RC").toUpperCase(Locale.ROOT);
         require(
                 !name.equals("DC") && !name.equals("SRD"),
                 "--connection=" + name + " is not supported: it needs the adapter vendor's extensions to the verbs");
         Transport chosen = arguments
-                .read(Flag.CONNECTION, "RC, UC, UD or XRC", _ -> Transport.valueOf(name))
+                .read(Flag.CONNECTION, "RC, UC, UD or XRC", _ -> {
+                    require(!name.equals(Transport.RAW_PACKET.name()), name);
+                    return Transport.valueOf(name);
+                })
                 .orElse(Transport.RC);
         return arguments.has(Flag.MULTICAST) ? Transport.UD : chosen;
     }
@@ -100,7 +121,7 @@ final class TrafficOptions {
             return new RunLength.Endless(Duration.ofSeconds(seconds.orElse(DEFAULT_INTERVAL_SECONDS)));
         }
         if (seconds.isEmpty()) {
-            return new RunLength.Counted(count);
+            return new RunLength.Counted(count * peerQpsPerOwn());
         }
         return new RunLength.Timed(
                 Duration.ofSeconds(seconds.getAsInt()),
@@ -110,8 +131,7 @@ final class TrafficOptions {
     QueueSpec queues(Workload workload) {
         arguments.requireCompanion(Flag.EVENT_VECTOR, Flag.EVENTS);
         QueueRequest request = new QueueRequest();
-        int qps = arguments.integer(Flag.QPS).orElse(1);
-        requireRange("--qp", qps, 1, QueueSpec.MAX_QPS);
+        int qps = qps() / peerQpsPerOwn();
         request.qps = arguments.has(Flag.DUAL_PORT) ? 2 * qps : qps;
         request.txDepth = arguments.integer(Flag.TX_DEPTH);
         request.rxDepth = arguments.integer(Flag.RX_DEPTH);
@@ -171,10 +191,11 @@ final class TrafficOptions {
         if (rate.isEmpty()) {
             return new Pacing(Optional.empty(), gap);
         }
-        require(
-                !arguments.text(Flag.RATE_LIMIT_TYPE).orElse("").equalsIgnoreCase("PP"),
-                "--rate_limit_type=PP is for raw Ethernet tests");
-        int type = arguments.choice(Flag.RATE_LIMIT_TYPE, "HW", "SW").orElse(2);
+        boolean packetPacing = arguments.text(Flag.RATE_LIMIT_TYPE).orElse("").equalsIgnoreCase("PP");
+        require(tool.isRaw() || !packetPacing, "--rate_limit_type=PP is for raw Ethernet tests");
+        int type = arguments
+                .choice(Flag.RATE_LIMIT_TYPE, tool.isRaw() ? "PP" : "HW", "SW")
+                .orElse(2);
         int unit = arguments
                 .choice(Flag.RATE_UNITS, "g", "M", "p")
                 .orElse(rate.get().suffix() == 'M' ? 1 : 0);

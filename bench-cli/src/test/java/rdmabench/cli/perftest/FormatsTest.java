@@ -3,6 +3,7 @@ package rdmabench.cli.perftest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Locale;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,11 +30,11 @@ class FormatsTest {
     void bandwidthRows() {
         Report report = new Report(65_536, 200, 915.2, 737.92, 0);
 
-        assertThat(new BandwidthTable(RateUnit.MEBIBYTES, false)
+        assertThat(new BandwidthTable(RateUnit.MEBIBYTES, false, OptionalInt.empty())
                         .row(report, ReportOptions.Output.FULL)
                         .text())
                 .isEqualTo(" 65536      200              57.20              46.12  \t\t     0.000738");
-        assertThat(new BandwidthTable(RateUnit.GIGABITS, false)
+        assertThat(new BandwidthTable(RateUnit.GIGABITS, false, OptionalInt.empty())
                         .row(new Report(2, 5, 2000, 1000, 0), ReportOptions.Output.FULL)
                         .text())
                 .isEqualTo(" 2          5           0.000032            0.000016            0.001000");

@@ -26,6 +26,7 @@ class PairingTest {
         return cases(
                 EVERY_PAIRING,
                 Stream.of(Tool.values())
+                        .filter(tool -> !tool.isRaw())
                         .flatMap(tool -> Stream.of(" -n 20", " -n 20 -R").map(tool.commandName()::concat))
                         .toArray(String[]::new));
     }
