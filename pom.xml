@@ -79,7 +79,7 @@
                 <arg>-XDstringConcat=inline</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=rdmabench -XepOpt:NullAway:UnannotatedSubPackages=rdmabench.bindings -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param,picocli.CommandLine.Mixin,picocli.CommandLine.Spec -XepExcludedPaths:.*/generated-sources/.*</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=rdmabench -XepOpt:NullAway:UnannotatedSubPackages=rdmabench.bindings -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:KnownInitializers=rdmabench.jmh.VerbsBenchmark.prepare -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param,picocli.CommandLine.Mixin,picocli.CommandLine.Spec -XepExcludedPaths:.*/generated-sources/.*</arg>
               </compilerArgs>
               <annotationProcessorPaths combine.children="append">
                 <path>

@@ -14,7 +14,6 @@ import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
 import rdmabench.control.CmChannel;
 import rdmabench.control.CmDialer;
 import rdmabench.endpoint.LocalPort;
@@ -37,8 +36,8 @@ public class CmConnection extends VerbsBenchmark {
     private CmDialer dialer;
     private ExecutorService server;
 
-    @Setup
-    public void listen() throws UnknownHostException {
+    @Override
+    void prepare() throws UnknownHostException {
         LocalPort farPort = far.adapter.firstPort();
         require(
                 !address.isEmpty() || farPort.linkLayer() == LinkLayer.ETHERNET,

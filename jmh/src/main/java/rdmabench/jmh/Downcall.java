@@ -2,7 +2,6 @@ package rdmabench.jmh;
 
 import java.lang.foreign.MemorySegment;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Setup;
 import rdmabench.bindings.rdma.ibv_context_ops;
 import rdmabench.bindings.rdma.ibv_wc;
 import rdmabench.verbs.DataPath;
@@ -13,8 +12,8 @@ public class Downcall extends VerbsBenchmark {
     private MemorySegment queue;
     private MemorySegment entry;
 
-    @Setup
-    public void prepare() {
+    @Override
+    void prepare() {
         function = MemorySegment.ofAddress(near.sendQueue.pollFunction());
         queue = MemorySegment.ofAddress(near.sendQueue.address());
         entry = ibv_wc.allocate(owned.confinedArena());

@@ -11,8 +11,8 @@ import rdmabench.verbs.SendList;
 public class FullPoll extends VerbsBenchmark {
     private SendList sends;
 
-    @Setup
-    public void prepare() {
+    @Override
+    void prepare() {
         sends = far.prepare(Operation.SEND, 0, End.DEPTH, near);
     }
 

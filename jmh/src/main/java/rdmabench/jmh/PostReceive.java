@@ -3,7 +3,6 @@ package rdmabench.jmh;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 import rdmabench.spec.Operation;
 import rdmabench.verbs.SendList;
@@ -12,8 +11,8 @@ import rdmabench.verbs.SendList;
 public class PostReceive extends VerbsBenchmark {
     private SendList sends;
 
-    @Setup
-    public void prepare() {
+    @Override
+    void prepare() {
         sends = far.prepare(Operation.SEND, 1, End.DEPTH, near);
     }
 

@@ -6,7 +6,6 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 import rdmabench.spec.Operation;
 import rdmabench.verbs.SendList;
@@ -23,8 +22,8 @@ public class PostSend extends VerbsBenchmark {
     private SendList list;
     private int receives;
 
-    @Setup
-    public void prepare() {
+    @Override
+    void prepare() {
         require(listLength > 0 && End.DEPTH % listLength == 0, "listLength must divide " + End.DEPTH);
         list = near.prepare(opcode, Long.BYTES, listLength, far);
         receives = opcode.consumesReceive() ? End.DEPTH : 0;

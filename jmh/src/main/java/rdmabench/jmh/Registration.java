@@ -4,7 +4,6 @@ import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
 import rdmabench.memory.Buffer;
 import rdmabench.spec.MemorySpec;
 
@@ -16,8 +15,8 @@ public class Registration extends VerbsBenchmark {
 
     private Buffer buffer;
 
-    @Setup
-    public void prepare() {
+    @Override
+    void prepare() {
         buffer = owned.push(Buffer.allocate(new MemorySpec.HostPages(), bytes));
     }
 

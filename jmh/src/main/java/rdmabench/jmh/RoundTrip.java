@@ -4,7 +4,6 @@ import static rdmabench.spec.InvalidSpecException.requireRange;
 
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
 import rdmabench.spec.Operation;
 import rdmabench.verbs.SendList;
 
@@ -19,8 +18,8 @@ public class RoundTrip extends VerbsBenchmark {
 
     private SendList request;
 
-    @Setup
-    public void prepare() {
+    @Override
+    void prepare() {
         requireRange("bytes", bytes, 0, End.AREA_BYTES);
         request = near.prepare(opcode, bytes, 1, far);
         far.receive.post();

@@ -1,5 +1,6 @@
 package rdmabench.jmh;
 
+import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -35,12 +36,16 @@ public abstract class VerbsBenchmark {
     End far;
 
     @Setup
-    public void connect() {
+    public void connect() throws IOException {
         near = new End(device, owned);
         far = new End(peerDevice.isEmpty() ? device : peerDevice, owned);
         near.connectTo(far);
         far.connectTo(near);
+        prepare();
     }
+
+    /** Runs once the ends are connected. JMH would not keep a second set-up method in that order. */
+    void prepare() throws IOException {}
 
     @TearDown
     public void release() {
