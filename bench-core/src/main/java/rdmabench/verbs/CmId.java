@@ -31,6 +31,9 @@ public final class CmId extends Handle {
     /** An interrupt does not end a native wait. */
     private static final int INTERRUPT_CHECK_MILLIS = 200;
 
+    /** The kernel can miss a quick ARP answer, and then looks again only when this time is up. */
+    private static final int ADDRESS_MILLIS = 2000;
+
     private final long channel;
     private final boolean datagrams;
     private boolean disconnected;
@@ -129,7 +132,10 @@ public final class CmId extends Handle {
         try (Arena arena = Arena.ofConfined()) {
             long local = source.isPresent() ? SocketAddresses.of(arena, new InetSocketAddress(source.get(), 0)) : 0;
             Verb.RDMA_RESOLVE_ADDR.call(
-                    address(), local, SocketAddresses.of(arena, remote), deadline.remainingMillis());
+                    address(),
+                    local,
+                    SocketAddresses.of(arena, remote),
+                    Math.min(ADDRESS_MILLIS, deadline.remainingMillis() / 2));
         } catch (NativeCallException e) {
             throw e.because("no RDMA interface of this host leads to " + remote.getHostString());
         }

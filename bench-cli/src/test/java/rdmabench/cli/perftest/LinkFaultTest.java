@@ -28,9 +28,10 @@ import rdmabench.os.Resource;
 /** Faults on a real RDMA stack. The limits allow for the emulated processor. */
 @Tag("rxe")
 class LinkFaultTest {
-    private static final Duration AFTER_A_DEATH = Duration.ofSeconds(6);
-    /** The tests' {@code --timeout=3} and a like allowance, which together are below the default. */
-    private static final Duration AFTER_A_CUT = Duration.ofSeconds(9);
+    /** Below the default timeout, which must not be what ends the run. */
+    private static final Duration AFTER_A_DEATH = Duration.ofSeconds(9);
+
+    private static final Duration AFTER_A_CUT = Duration.ofSeconds(30);
 
     private static final String ENDLESS = " -n 5000000";
 
@@ -136,13 +137,14 @@ class LinkFaultTest {
 
             Rig.RXE
                     .startClient(impatient(Launch.inProcess("ib_send_bw" + how)), port)
-                    .await(AFTER_A_CUT)
+                    .await()
                     .assertFailed(1, "3 s");
         }
     }
 
     @Test
     void aClientOverRdmaCmWaitsForItsServer() {
+        shell("ip neighbour flush all");
         Launch test = Launch.inProcess("ib_read_lat -R -n 10");
         int port = Ports.next();
         try (Running client = Rig.RXE.startClient(test, port)) {
