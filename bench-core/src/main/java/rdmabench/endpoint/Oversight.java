@@ -39,4 +39,7 @@ public interface Oversight {
 
     /** Takes each interval of an endless run. */
     default void interval(BandwidthResult result) {}
+
+    /** Takes the messages sent and received so far, about twenty times a second. */
+    default void progress(long messages) {}
 }

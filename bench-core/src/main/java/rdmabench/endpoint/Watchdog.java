@@ -90,6 +90,7 @@ final class Watchdog implements Resource {
 
     private void check() {
         long messages = sent.messages() + received.messages();
+        oversight.progress(messages);
         PeerState peer = oversight.peerState();
         if (messages != lastMessages || (messages == 0 && oversight.waitsForPeerToStart())) {
             lastMessages = messages;

@@ -10,7 +10,7 @@ import rdmabench.verbs.GidEntry;
 
 /** What a healthy link can carry, computed from its rate, its MTU and the PCIe paths. */
 public final class Ceilings {
-    private static final int LARGE_BYTES = 1 << 20;
+    public static final int LARGE_BYTES = 1 << 20;
 
     // The bytes on the wire around each packet's payload. Ethernet's include the preamble and the gap.
     private static final int INFINIBAND_BYTES = 26;

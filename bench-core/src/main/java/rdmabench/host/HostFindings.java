@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
-import rdmabench.os.RunException;
 import rdmabench.spec.PortSpec;
 
 /** What one host's inventory shows to be wrong. */
@@ -43,7 +42,7 @@ public final class HostFindings {
     }
 
     /** The findings that can have caused a test's failure, on the given port or else on the first. */
-    public static List<Finding> explaining(RunException failure, String host, Inventory inventory, PortSpec port) {
+    public static List<Finding> explaining(RuntimeException failure, String host, Inventory inventory, PortSpec port) {
         Optional<LinkEnd> end = LinkEnd.all(host, inventory).stream()
                 .filter(each -> each.port().number() == port.port()
                         && port.device().map(each.adapter().name()::equals).orElse(true))

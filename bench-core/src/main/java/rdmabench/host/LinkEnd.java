@@ -32,4 +32,11 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
                 .filter(name -> name.matches("\\w[\\w.-]*"))
                 .orElse("INTERFACE");
     }
+
+    /** The port of this name, such as {@code mlx5_0:1}. */
+    public static Optional<LinkEnd> find(String host, Inventory inventory, String portName) {
+        return all(host, inventory).stream()
+                .filter(end -> end.portName().equals(portName))
+                .findFirst();
+    }
 }

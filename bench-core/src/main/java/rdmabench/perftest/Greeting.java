@@ -3,6 +3,7 @@ package rdmabench.perftest;
 import java.time.Duration;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.LinkTerms;
+import rdmabench.host.AdapterInfo;
 import rdmabench.os.Pages;
 import rdmabench.os.RunException;
 import rdmabench.spec.TestSpec;
@@ -48,6 +49,13 @@ record Greeting(Version peer, Adapter adapter, TestSpec test, LinkTerms link, Du
             peerReadLimit = theirs.readLimit();
             usesGid |= peer.ours() && theirs.needsGid();
             peerPause = peer.ours() ? theirs.longestPause() : peerPause;
+        }
+        if (negotiates && peer.ours()) {
+            Introductions.exchange(
+                    conversation,
+                    AdapterInfo.portName(
+                            adapter.device().name(), adapter.firstPort().number()),
+                    listener);
         }
         conversation.setKeyForm(usesGid, peer);
         boolean choosesGid =

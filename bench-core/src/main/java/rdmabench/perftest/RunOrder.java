@@ -218,6 +218,11 @@ final class RunOrder implements Oversight {
     }
 
     @Override
+    public void progress(long messages) {
+        listener.progress(messages);
+    }
+
+    @Override
     public Duration peerPause() {
         return greeting.peerPause();
     }

@@ -6,6 +6,17 @@ import rdmabench.result.LatencyResult;
 public interface SessionListener {
     void listening();
 
+    /** What this end tells an rdmabench peer about itself, if the peer tells too. Empty to tell nothing. */
+    default String introduction(String port) {
+        return "";
+    }
+
+    /** Takes the peer's introduction, which may be any text. */
+    default void introduced(String text) {}
+
+    /** Takes the messages that this end has sent and received in the current run, now and then, on a watching thread. */
+    default void progress(long messages) {}
+
     void connected(Connection connection);
 
     /** Something that was asked for has no effect, or a lesser one. */

@@ -156,6 +156,7 @@ enum Flag {
     CPU_UTILISATION("--cpu_util", EVERY, "With -D, report the whole machine's processor use."),
     COUNTERS("-W --report-counters=FILE,...", EVERY, "Report the growth of these files under the port's sysfs folder."),
     OUTPUT("--output=KIND", EVERY, "Print only this figure."),
+    DOCUMENT("--json=FILE", EVERY, "Write the whole run for rdmabench report and compare; - is standard output."),
     JSON("--out_json", EVERY, "Also write the result as perftest's JSON."),
     JSON_FILE("--out_json_file=FILE", EVERY, "Where --out_json writes (perftest_out.json)."),
     HELP("-h --help", EVERY, "Show this help."),

@@ -4,9 +4,19 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import rdmabench.cli.Console;
+import rdmabench.cli.Destination;
+import rdmabench.cli.FindingText;
+import rdmabench.host.Finding;
+import rdmabench.host.HostFindings;
+import rdmabench.host.Inventory;
+import rdmabench.host.InventoryReader;
 import rdmabench.os.RunException;
+import rdmabench.os.Sysfs;
 import rdmabench.perftest.Session;
+import rdmabench.perftest.SessionListener;
 import rdmabench.perftest.SessionSpec;
 import rdmabench.spec.InvalidSpecException;
 import rdmabench.spec.RunLength;
@@ -16,9 +26,11 @@ import rdmabench.spec.Workload;
 public final class PerftestCommand {
     private static final int FAILED = 1;
     private static final long STOP_MILLIS = 700;
+    private static final long STOP_AND_WRITE_MILLIS = 5000;
 
     private final Tool tool;
     private final Console console;
+    private volatile @Nullable Recorder recorder;
 
     public PerftestCommand(Tool tool, Console console) {
         this.tool = tool;
@@ -33,16 +45,61 @@ public final class PerftestCommand {
                 return 0;
             }
             SessionSpec spec = SessionOptions.read(arguments);
-            Printer printer = new Printer(arguments, spec, console);
-            printer.announceOptions();
-            Session session = new Session(spec, printer);
-            IntSupplier measure = () -> {
-                session.run();
-                return printer.limitWasMissed() ? FAILED : 0;
-            };
-            Workload workload = spec.test().workload();
-            boolean endsBySignal = workload.length() instanceof RunLength.Endless && !workload.isPassive(spec.role());
-            return endsBySignal ? untilSignalled(session, measure) : measure.getAsInt();
+            return run(words, arguments, spec);
+        });
+    }
+
+    private int run(List<String> words, Arguments arguments, SessionSpec spec) {
+        Destination destination = arguments.has(Flag.DOCUMENT)
+                ? new Destination(arguments.path(Flag.DOCUMENT).orElseThrow().toString())
+                : null;
+        boolean printsDocument = destination != null && destination.isStandardOutput();
+        Printer printer =
+                new Printer(arguments, spec, printsDocument ? new Console(console.err(), console.err()) : console);
+        printer.announceOptions();
+        SessionListener listener = printer;
+        if (destination != null) {
+            List<String> command =
+                    Stream.concat(Stream.of(tool.commandName()), words.stream()).toList();
+            recorder = new Recorder(command, spec, destination, console, printer);
+            listener = recorder.listener();
+        }
+        Session session = new Session(spec, listener);
+        Workload workload = spec.test().workload();
+        if (workload.length() instanceof RunLength.Endless && !workload.isPassive(spec.role())) {
+            return untilSignalled(session, () -> measure(session, spec, printer));
+        }
+        if (recorder != null) {
+            Runtime.getRuntime().addShutdownHook(new Thread(this::recordInterruption));
+        }
+        return measure(session, spec, printer);
+    }
+
+    private int measure(Session session, SessionSpec spec, Printer printer) {
+        try {
+            session.run();
+        } catch (InvalidSpecException | RunException e) {
+            console.error(tool.commandName() + ": " + e.getMessage());
+            Inventory inventory = InventoryReader.read(Sysfs.HOST);
+            List<Finding> causes = HostFindings.explaining(e, inventory.hostname(), inventory, spec.port());
+            FindingText.of(causes).lines().forEach(console::error);
+            if (recorder != null) {
+                recorder.failed(e, causes);
+            }
+            return FAILED;
+        }
+        if (recorder != null) {
+            recorder.ended(printer.limitWasMissed());
+        }
+        return printer.limitWasMissed() ? FAILED : 0;
+    }
+
+    private void recordInterruption() {
+        reportingFailure(() -> {
+            if (recorder != null) {
+                recorder.interrupted();
+            }
+            return FAILED;
         });
     }
 
@@ -52,9 +109,11 @@ public final class PerftestCommand {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (!status.isDone()) {
                 session.requestStop();
-                Runtime.getRuntime()
-                        .halt(status.completeOnTimeout(FAILED, STOP_MILLIS, TimeUnit.MILLISECONDS)
-                                .join());
+                int code = status.completeOnTimeout(
+                                FAILED, recorder == null ? STOP_MILLIS : STOP_AND_WRITE_MILLIS, TimeUnit.MILLISECONDS)
+                        .join();
+                recordInterruption();
+                Runtime.getRuntime().halt(code);
             }
         }));
         status.complete(reportingFailure(measure));

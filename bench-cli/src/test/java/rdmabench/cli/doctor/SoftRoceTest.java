@@ -35,6 +35,7 @@ class SoftRoceTest {
 
     /** It has a cable of its own, so that the other tests' stays up. */
     @Test
+    @Tag("slow")
     void aFlapShowsInEventsAndCounters() {
         Launch.shell(
                         "ip link add flap0 type veth peer name flap1; ip link set flap0 up; ip link set flap1 up; rdma link add rxe_flap type rxe netdev flap0")
