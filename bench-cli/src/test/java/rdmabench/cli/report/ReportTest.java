@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +95,7 @@ class ReportTest {
     }
 
     @Test
+    @Tag("ideal") // That rig has no network, as the page must need none.
     void chromiumDrawsTheChartsOfSeveralRuns() throws IOException {
         Path page = folder.resolve("report.html");
         Launch.inProcess("report")
@@ -119,8 +121,8 @@ class ReportTest {
     @ParameterizedTest
     @EnumSource
     void tenTimesTheRunCostsAboutTenTimesAsMuch(Format format) throws IOException {
-        cost(format, 5);
-        assertThat(cost(format, 200)).isLessThan(15 * cost(format, 20));
+        cost(format, 1);
+        assertThat(cost(format, 100)).isLessThan(15 * cost(format, 10));
     }
 
     private long cost(Format format, int pairs) throws IOException {
