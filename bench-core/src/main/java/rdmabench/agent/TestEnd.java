@@ -49,7 +49,8 @@ final class TestEnd {
             Attachment attachment = order.attachment();
             Adapter adapter =
                     job.owned.push(attachment.throughCm() ? adapterOfAddress() : Adapter.open(attachment.portSpec()));
-            endpoint = job.owned.push(Endpoint.open(adapter, spec, order.role(), attachment.terms()));
+            endpoint = job.owned.push(Endpoint.open(
+                    adapter, GpuChoice.resolve(spec, attachment.device()), order.role(), attachment.terms()));
             if (!attachment.throughCm()) {
                 manual = AddressLink.open(endpoint);
                 connected = true;

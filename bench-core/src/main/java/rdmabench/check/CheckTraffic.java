@@ -43,12 +43,14 @@ public final class CheckTraffic implements LinkRun.Traffic {
 
     private final Optional<Duration> duration;
     private final boolean tcp;
+    private final Optional<MemorySpec.Location> gpu;
 
     /** {@code duration} is the time for large writes, half of it each way. */
-    public CheckTraffic(Optional<Duration> duration, boolean tcp) {
+    public CheckTraffic(Optional<Duration> duration, boolean tcp, Optional<MemorySpec.Location> gpu) {
         duration.ifPresent(length -> Limits.requireWithin("--duration", length, Limits.ENDLESS_RUN));
         this.duration = duration;
         this.tcp = tcp;
+        this.gpu = gpu;
     }
 
     @Override
@@ -78,6 +80,7 @@ public final class CheckTraffic implements LinkRun.Traffic {
         } else {
             run.skip("atomics", "an adapter does not support them");
         }
+        gpu.ifPresent(memory -> GpuTraffic.run(run, memory, writes));
         if (tcp) {
             tcp(run, writes.getOrDefault(Flow.A_TO_B, 0.0));
         }
@@ -115,20 +118,25 @@ public final class CheckTraffic implements LinkRun.Traffic {
 
     private static void record(
             LinkRun run, String traffic, Flow flow, Bandwidths.Result result, boolean judged, List<Finding> findings) {
-        Measurement measurement = result.plan().measurement(flow, result.bandwidth());
+        record(run, traffic, result.plan().measurement(flow, result.bandwidth()), judged, findings);
+    }
+
+    static void record(LinkRun run, String traffic, Measurement measurement, boolean judged, List<Finding> findings) {
+        Flow flow = measurement.flow();
+        String rate = Figures.gbps(measurement.bandwidth().orElseThrow().gbps());
         run.add(run.judge()
                 .ceiling()
                 .map(limit -> measurement.withCeiling(limit.gbps() * (flow == Flow.BOTH ? 2 : 1)))
                 .orElse(measurement));
         String rule = traffic + (flow == Flow.BOTH ? "" : flow == Flow.A_TO_B ? " to the server" : " from the server");
         if (judged) {
-            run.rule(rule, findings, Figures.gbps(result.gbps()));
+            run.rule(rule, findings, rate);
         } else {
-            run.skip(rule, Figures.gbps(result.gbps()) + ", not judged");
+            run.skip(rule, rate + ", not judged");
         }
     }
 
-    private static Link way(LinkRun run, Flow flow) {
+    static Link way(LinkRun run, Flow flow) {
         return flow == Flow.B_TO_A ? run.link().reversed() : run.link();
     }
 

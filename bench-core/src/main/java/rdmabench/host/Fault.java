@@ -50,6 +50,8 @@ public enum Fault {
     CORRUPT_DATA(Finding.Severity.FAIL),
     TRANSFER_FAILED(Finding.Severity.FAIL),
     SLOW_WRITES(Finding.Severity.FAIL),
+    GPU_UNUSABLE(Finding.Severity.FAIL),
+    SLOW_GPU(Finding.Severity.FAIL),
     BELOW_EXPECTED(Finding.Severity.FAIL),
     HIGH_LATENCY(Finding.Severity.FAIL),
     STALL(Finding.Severity.FAIL),

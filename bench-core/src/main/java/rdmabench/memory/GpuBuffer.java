@@ -73,9 +73,23 @@ public final class GpuBuffer implements Buffer {
 
     @Override
     public MemoryRegion register(ProtectionDomain domain, Set<Access> access) {
-        return spec.sharing() == MemorySpec.Sharing.PEER_MEMORY
-                ? registerPeerMemory(domain, access)
-                : registerDmaBuf(domain, access);
+        return switch (spec.sharing()) {
+            case PEER_MEMORY -> registerPeerMemory(domain, access);
+            case DMA_BUF, DMA_BUF_THROUGH_PCIE -> registerDmaBuf(domain, access);
+            case EITHER -> registerEitherWay(domain, access);
+        };
+    }
+
+    private MemoryRegion registerEitherWay(ProtectionDomain domain, Set<Access> access) {
+        try {
+            return registerPeerMemory(domain, access);
+        } catch (NativeCallException first) {
+            try {
+                return registerDmaBuf(domain, access);
+            } catch (RunException second) {
+                throw first.because("but " + second.getMessage());
+            }
+        }
     }
 
     private MemoryRegion registerPeerMemory(ProtectionDomain domain, Set<Access> access) {

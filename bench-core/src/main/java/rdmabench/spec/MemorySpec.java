@@ -32,6 +32,10 @@ public record MemorySpec(
         }
     }
 
+    public MemorySpec at(Location other) {
+        return new MemorySpec(other, onDemandPaging, relaxedOrdering, regionPerQp, nullRegion, payloadWords);
+    }
+
     public boolean isOnGpu() {
         return location instanceof GpuMemory;
     }
@@ -73,6 +77,8 @@ public record MemorySpec(
         PEER_MEMORY,
         DMA_BUF,
         /** Where the GPU has another link to the processor, a dma-buf that maps its PCIe window instead. */
-        DMA_BUF_THROUGH_PCIE
+        DMA_BUF_THROUGH_PCIE,
+        /** Peer memory where the adapter has it, and otherwise a dma-buf. */
+        EITHER
     }
 }

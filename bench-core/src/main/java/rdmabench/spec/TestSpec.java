@@ -78,6 +78,10 @@ public record TestSpec(
         return memory.relaxedOrdering() && !workload.watchesMemory();
     }
 
+    public TestSpec withMemory(MemorySpec other) {
+        return new TestSpec(workload, queues, path, other, pacing, placement, recording, timeout);
+    }
+
     public TestSpec withWorkload(Workload other) {
         return new TestSpec(other, queues, path, memory, pacing, placement, recording, timeout);
     }

@@ -6,12 +6,14 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import rdmabench.agent.GpuChoice;
 import rdmabench.check.CheckTraffic;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.Subcommand;
 import rdmabench.document.RunDocument;
 import rdmabench.judge.Expectations;
+import rdmabench.spec.MemorySpec;
 
 /** {@code rdmabench check}. */
 @Command(
@@ -41,9 +43,17 @@ public final class CheckCommand implements Subcommand {
     @Option(names = "--tcp", description = "Measure TCP on the same link too.")
     private boolean tcp;
 
+    @Option(
+            names = "--gpu",
+            paramLabel = "N|nearest",
+            description = "Measure writes between GPUs too: each host's of this index, or the one nearest its adapter.")
+    private @Nullable String gpu;
+
     @Override
     public ExitStatus run(Console console, RunDocument.Builder document) {
         Expectations expectations = rate.toSpec(maxLatencyUs);
-        return link.run(console, document, expectations, _ -> new CheckTraffic(Optional.ofNullable(duration), tcp));
+        Optional<MemorySpec.Location> memory = Optional.ofNullable(gpu).map(GpuChoice::of);
+        return link.run(
+                console, document, expectations, _ -> new CheckTraffic(Optional.ofNullable(duration), tcp, memory));
     }
 }
