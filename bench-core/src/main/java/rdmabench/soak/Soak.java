@@ -64,9 +64,9 @@ public final class Soak implements LinkRun.Traffic {
         SoakLog history = new SoakLog(run, spec, plan, listener);
         log = history;
         try {
-            while (!history.isOver()) {
+            for (int attempt = 0; !history.isOver(); attempt++) {
                 try {
-                    runConnected(run.link(), plan, history);
+                    runConnected(link(run.link(), attempt), plan, history);
                 } catch (TrialException e) {
                     if (e.kind() == AgentException.Kind.CORRUPT_DATA || !history.hasStarted()) {
                         throw e;
@@ -78,6 +78,13 @@ public final class Soak implements LinkRun.Traffic {
         } finally {
             history.conclude(READS);
         }
+    }
+
+    /** A flap can move a GID to another index, and can leave RDMA CM out of order, so both ways to connect take turns. */
+    private static Link link(Link first, int attempt) {
+        return attempt % 2 == 0 || first.a().info().adapter().iwarp()
+                ? first
+                : new Link(first.a(), first.b(), first.traffic(), false);
     }
 
     private static TestPlan plan(LinkRun run) {

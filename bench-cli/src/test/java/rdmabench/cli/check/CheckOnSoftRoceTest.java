@@ -70,12 +70,15 @@ class CheckOnSoftRoceTest {
     }
 
     @Test
+    @Tag("slow")
     void aDownPortIsNamed() {
-        try (Cable cable = new Cable()) {
+        try (SpareCable cable = new SpareCable()) {
             cable.unplug();
-            Judged run = check("-d rxe1");
-            run.assertFailed("port-down");
-            assertThat(run.text()).contains("127.0.0.1 rxe0:1: the port is down", "ip link set veth0 up");
+            try (Served server = cable.serve()) {
+                Judged run = Judged.run(server.client(Launch.inProcess("check" + SpareCable.PORTS)));
+                run.assertFailed("port-down");
+                assertThat(run.text()).contains("127.0.0.1 rxe_far:1: the port is down", "ip link set far up");
+            }
         }
     }
 

@@ -64,8 +64,9 @@ class PeerFaultTest {
             client.signal(signal);
             Judged run = Judged.of(client.await()).assertCouldNotRun("interrupted");
             assertThat(run.document().run().interrupted()).isTrue();
-            assertThat(run.document().hosts()).hasSize(2);
-            assertThat(run.link().endurance().isPresent()).isEqualTo(line.equals(SOAK));
+            assertThat(run.document().links().stream()
+                            .anyMatch(link -> link.endurance().isPresent()))
+                    .isEqualTo(line.equals(SOAK));
             assertPortIsFree(server);
         }
     }

@@ -16,10 +16,10 @@ class SoakOnSoftRoceTest {
 
     @Test
     void aFlapIsRecordedAndTheSoakGoesOnAndFails() {
-        try (Cable cable = new Cable();
-                Served server = Served.rxe("127.0.0.1");
+        try (SpareCable cable = new SpareCable();
+                Served server = cable.serve();
                 Running soak = Judged.start(
-                        server.client(Launch.inProcess("soak --duration 10m --interval 1 --timeout 30")))) {
+                        server.client(Launch.inProcess("soak --duration 10m --interval 1" + SpareCable.PORTS)))) {
             soak.awaitOutput(FIRST_LINE);
             cable.unplug();
             soak.awaitOutput("link broken");
