@@ -177,7 +177,7 @@ public final class Trial implements Resource {
         for (boolean planned = false; ; ) {
             Throughput run = transfer(count);
             double growth = (double) window.toNanos() / Math.max(1, run.windowNanos());
-            if (planned && growth * (1 - SLACK) <= 1) {
+            if ((planned || growth >= 1 - SLACK) && growth * (1 - SLACK) <= 1) {
                 return run;
             }
             planned = growth <= MAX_GROWTH;

@@ -31,7 +31,7 @@ import rdmabench.spec.Operation;
 /** The measurements of {@code check}. */
 public final class CheckTraffic implements LinkRun.Traffic {
     private static final Duration WRITE_WINDOW = Duration.ofMillis(200);
-    private static final Duration OTHER_WINDOW = Duration.ofMillis(80);
+    private static final Duration OTHER_WINDOW = Duration.ofMillis(60);
     private static final Duration LATENCY_WINDOW = Duration.ofMillis(50);
     private static final int SOFTWARE_FACTOR = 4;
     private static final int LATENCY_ATTEMPTS = 3;

@@ -15,6 +15,10 @@ import rdmabench.spec.Operation;
 
 /** Measures a link's bandwidth one way. A low figure is taken again, as a busy processor can cause one. */
 public final class Bandwidths {
+    /** Shares of the mark: what twice the queue pairs cannot make up, and what chance can. */
+    private static final double HOPELESS = 0.25;
+
+    private static final double NEAR = 0.8;
     private static final int WRITE_REPEATS = 4;
     private static final Duration SUSTAINED_RUN = Duration.ofSeconds(1);
 
@@ -34,7 +38,7 @@ public final class Bandwidths {
     /** Large writes, on more queue pairs and threads if the usual ones fall short of the mark. */
     public static Result writes(Link link, MemorySpec.Location memory, Duration window, double markGbps) {
         Result usual = best(link, Plans.large(link, Operation.WRITE).in(memory), window, markGbps, WRITE_REPEATS);
-        if (usual.gbps() >= markGbps || link.isSoftware()) {
+        if (usual.gbps() >= markGbps || usual.gbps() < HOPELESS * markGbps || link.isSoftware()) {
             return usual;
         }
         try {
@@ -48,7 +52,7 @@ public final class Bandwidths {
         }
     }
 
-    /** A run under the mark is repeated once, if it came within half of it or the loop was starved. */
+    /** A run under the mark is repeated once, if it came near it or the loop was starved. */
     public static Result best(Link link, TestPlan plan, Duration window, double markGbps) {
         return best(link, plan, window, markGbps, 1);
     }
@@ -61,8 +65,10 @@ public final class Bandwidths {
             long nanos = window.toNanos();
             for (int repeat = 0; repeat < repeats && best.gbps() < markGbps; repeat++) {
                 boolean starved = !trial.starved().isEmpty();
-                boolean near = best.gbps() >= markGbps / 2;
-                if (!(repeat == 0 ? starved || near : starved && near)) {
+                boolean worthIt = repeat == 0
+                        ? starved || best.gbps() >= NEAR * markGbps
+                        : starved && best.gbps() >= markGbps / 2;
+                if (!worthIt) {
                     break;
                 }
                 nanos *= starved ? 2 : 1;
