@@ -19,6 +19,10 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo -n "$@" 2>/dev/null; fi
 }
 
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
 # Installs the Debian packages that are missing, or lists them where it may not.
 need_packages() {
   local package missing=()
@@ -27,13 +31,28 @@ need_packages() {
     return
   fi
   for package in "$@"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   as_root true || die "packages are missing; install them with: sudo apt-get install ${missing[*]}"
   say "installing ${missing[*]}"
   as_root apt-get -qq update >&2
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >&2
+}
+
+# For servers that the tests start themselves, each as PACKAGE:SERVICE. Debian would start the service on every
+# address, now and at each boot, so one that is not installed yet is masked first. A unit file that exists is kept.
+need_servers() {
+  local server unit
+  for server in "$@"; do
+    unit=/etc/systemd/system/${server#*:}.service
+    if command -v dpkg-query >/dev/null && ! is_installed "${server%:*}" && [[ ! -e $unit ]] && as_root true; then
+      say "masking ${unit##*/}; systemctl unmask undoes that"
+      as_root mkdir -p "${unit%/*}"
+      as_root ln -s /dev/null "$unit"
+    fi
+  done
+  need_packages "${@%:*}"
 }
 
 jdk_version() {

@@ -12,6 +12,7 @@ import rdmabench.cli.check.ServeCommand;
 import rdmabench.cli.check.SoakCommand;
 import rdmabench.cli.compare.CompareCommand;
 import rdmabench.cli.doctor.DoctorCommand;
+import rdmabench.cli.fabric.FabricCommand;
 import rdmabench.cli.perftest.Tool;
 import rdmabench.cli.report.ReportCommand;
 import rdmabench.document.RunDocument;
@@ -25,6 +26,7 @@ public final class Subcommands {
             CheckCommand.class,
             ServeCommand.class,
             SoakCommand.class,
+            FabricCommand.class,
             DoctorCommand.class,
             ReportCommand.class,
             CompareCommand.class);

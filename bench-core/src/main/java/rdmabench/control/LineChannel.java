@@ -11,6 +11,8 @@ import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -31,6 +33,7 @@ public final class LineChannel implements Resource {
 
     private static final Duration BEAT = Duration.ofMillis(250);
     private static final int MAX_UNSENT_LINES = 4096;
+    private static final int MAX_LINES_A_WRITE = 16;
     private static final int CHUNK_BYTES = 8192;
     private static final ScheduledThreadPoolExecutor CLOCK = new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().name("rdmabench-heartbeat").daemon().factory());
@@ -95,7 +98,9 @@ public final class LineChannel implements Resource {
     private void write() {
         try {
             while (true) {
-                out.write((unsent.take() + "\n").getBytes(StandardCharsets.UTF_8));
+                List<String> lines = new ArrayList<>(List.of(unsent.take()));
+                unsent.drainTo(lines, MAX_LINES_A_WRITE);
+                out.write((String.join("\n", lines) + "\n").getBytes(StandardCharsets.UTF_8));
                 out.flush();
             }
         } catch (IOException | InterruptedException e) {

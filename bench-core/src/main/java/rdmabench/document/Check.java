@@ -1,5 +1,9 @@
 package rdmabench.document;
 
+import java.util.Comparator;
+import java.util.List;
+import rdmabench.host.Finding;
+
 /**
  * One rule, and how the run fared by it.
  *
@@ -12,5 +16,15 @@ public record Check(String name, Status status, String detail) {
         WARN,
         FAIL,
         SKIPPED
+    }
+
+    /** By the gravest of a rule's findings. {@code detail} is for a pass. */
+    public static Check of(String name, List<Finding> found, String detail) {
+        return found.stream()
+                .filter(finding -> finding.severity() != Finding.Severity.INFO)
+                .min(Comparator.comparing(Finding::severity))
+                .map(worst -> new Check(
+                        name, worst.fails() ? Status.FAIL : Status.WARN, worst.place() + ": " + worst.summary()))
+                .orElse(new Check(name, Status.PASS, detail));
     }
 }

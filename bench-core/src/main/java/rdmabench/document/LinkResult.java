@@ -23,6 +23,14 @@ public record LinkResult(
         OptionalDouble bitErrorRate,
         Optional<Endurance> endurance,
         List<Measurement> measurements) {
+    /** The setting that names a pair's rail in a fabric test. */
+    public static final String RAIL = "rail";
+
+    /** The setting that holds a finding's code, where a fabric test could not measure this direction. */
+    public static String failureKey(Flow flow) {
+        return flow == Flow.A_TO_B ? "failure out" : "failure back";
+    }
+
     /**
      * What a soak adds. Its intervals are the measurements' {@link Bandwidth#overTime}.
      *

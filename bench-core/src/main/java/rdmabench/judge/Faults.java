@@ -11,6 +11,7 @@ import rdmabench.agent.TrialException;
 import rdmabench.host.Fault;
 import rdmabench.host.Finding;
 import rdmabench.host.HostFindings;
+import rdmabench.host.LinkEnd;
 import rdmabench.host.LinkFindings;
 import rdmabench.host.PortInfo;
 import rdmabench.spec.LinkLayer;
@@ -26,6 +27,13 @@ public final class Faults {
     public static List<Finding> ofSetUp(Link link) {
         List<Finding> findings =
                 new ArrayList<>(LinkFindings.of(link.a().info(), link.b().info(), false));
+        findings.addAll(ofTrafficClass(link));
+        return findings.stream().distinct().toList();
+    }
+
+    /** Only the GID and the partition. */
+    public static List<Finding> ofTrafficClass(Link link) {
+        List<Finding> findings = new ArrayList<>();
         for (Link.End end : link.ends()) {
             PortInfo port = end.info().port();
             OptionalInt gidIndex = link.traffic().gidIndex();
@@ -52,7 +60,16 @@ public final class Faults {
                         "add it in the subnet manager's partitions.conf, then systemctl restart opensm"));
             }
         }
-        return findings.stream().distinct().toList();
+        return findings;
+    }
+
+    /** Says that a poor figure may be the fault of this end's processors. */
+    public static Finding ofStarved(LinkEnd end) {
+        return Fault.BUSY_PROCESSOR.on(
+                end,
+                "other work kept the test from its processor, so a poor figure may not be the link's fault",
+                "the polling thread spent much of a run waiting to be scheduled",
+                "stop that work (top shows it), or give the test free processors with taskset, and run again");
     }
 
     static Finding ofProbe(TrialException e, int sizeBytes) {

@@ -1,7 +1,6 @@
 package rdmabench.judge;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -319,24 +318,13 @@ public final class LinkRun {
     /** Records how the link fared by one rule. {@code detail} is for a pass. */
     public void rule(String name, List<Finding> found, String detail) {
         findings.addAll(found);
-        document.check(found.stream()
-                .filter(finding -> finding.severity() != Finding.Severity.INFO)
-                .min(Comparator.comparing(Finding::severity))
-                .map(worst -> new Check(
-                        name,
-                        worst.fails() ? Check.Status.FAIL : Check.Status.WARN,
-                        worst.place() + ": " + worst.summary()))
-                .orElse(new Check(name, Check.Status.PASS, detail)));
+        document.check(Check.of(name, found, detail));
     }
 
     /** Says that a poor figure may be the fault of these ends' processors. */
     public void noteStarved(List<Link.End> ends) {
         ends.stream()
-                .map(end -> Fault.BUSY_PROCESSOR.on(
-                        end.info(),
-                        "other work kept the test from its processor, so a poor figure may not be the link's fault",
-                        "the polling thread spent much of a run waiting to be scheduled",
-                        "stop that work (top shows it), or give the test free processors with taskset, and run again"))
+                .map(end -> Faults.ofStarved(end.info()))
                 .filter(finding -> !findings.contains(finding))
                 .forEachOrdered(findings::add);
     }

@@ -24,9 +24,14 @@ final class HtmlReport {
                         "runs",
                         runs.stream().map(RunView::new).toList(),
                         "charts",
-                        new Charts(runs).all(),
+                        new Charts(runs.stream()
+                                        .filter(run -> !HeatMap.suits(run.document()))
+                                        .toList())
+                                .all(),
                         "style",
-                        Templates.resource(UPLOT + "uPlot.min.css") + Templates.resource("report.css"),
+                        Templates.resource(UPLOT + "uPlot.min.css")
+                                + Templates.resource("report.css")
+                                + Templates.resource("heat-map.css"),
                         "script",
                         Templates.resource(UPLOT + "uPlot.iife.min.js") + Templates.resource("charts.js")));
     }

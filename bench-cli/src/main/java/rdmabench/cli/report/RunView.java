@@ -2,6 +2,7 @@ package rdmabench.cli.report;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,12 +10,19 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.cli.HostFacts;
+import rdmabench.document.Bandwidth;
+import rdmabench.document.HostResult;
 import rdmabench.document.LinkResult;
+import rdmabench.document.Measurement;
 import rdmabench.document.PortRef;
+import rdmabench.host.Finding;
 import rdmabench.host.LinkEnd;
 
 /** A run as the tables that the text and the HTML report both show. */
 record RunView(SavedRun run) {
+    private static final int SHOWN_OF_A_FABRIC = 40;
+    private static final int SHOWN_HOSTS = 8;
+
     /** Named facts, then rows under headings. Either part may be empty. */
     record Section(String title, List<List<String>> facts, List<String> headings, List<List<String>> rows) {
         Section(String title, Map<String, String> facts, List<String> headings, List<List<String>> rows) {
@@ -36,9 +44,56 @@ record RunView(SavedRun run) {
         return Figures.origin(run.document().run());
     }
 
+    List<HeatMap> heatMaps() {
+        return HeatMap.suits(run.document()) ? List.of(HeatMap.of(run.document())) : List.of();
+    }
+
+    /** A fabric has too many pairs for a section each. */
+    private Section slowest() {
+        record Result(LinkResult link, Measurement measurement) {}
+        List<Result> all = run.document().links().stream()
+                .flatMap(link -> link.measurements().stream()
+                        .filter(each -> !HeatMap.isIncast(each))
+                        .map(each -> new Result(link, each)))
+                .toList();
+        Map<String, String> facts = new LinkedHashMap<>();
+        run.document().checks().stream()
+                .filter(check -> !check.name().startsWith("host "))
+                .forEach(check -> facts.put(check.name(), check.detail()));
+        return new Section(
+                "The slowest " + Math.min(SHOWN_OF_A_FABRIC, all.size()) + " of " + all.size(),
+                facts,
+                Stream.concat(Stream.of("Rail"), Figures.HEADINGS.stream()).toList(),
+                all.stream()
+                        .sorted(Comparator.comparingDouble(result -> result.measurement()
+                                        .bandwidth()
+                                        .map(Bandwidth::gbps)
+                                        .orElse(0.0)
+                                / result.measurement().ceilingGbps().orElse(1)))
+                        .limit(SHOWN_OF_A_FABRIC)
+                        .map(result -> Stream.concat(
+                                        Stream.of(result.link().settings().getOrDefault(LinkResult.RAIL, "")),
+                                        Figures.row(result.link(), result.measurement()).stream())
+                                .toList())
+                        .toList());
+    }
+
+    /** Of a large fabric, only the first host and those that a finding names. */
+    private Stream<HostResult> shownHosts() {
+        List<HostResult> hosts = run.document().hosts();
+        Set<String> named =
+                run.document().findings().stream().map(Finding::host).collect(Collectors.toSet());
+        return hosts.stream()
+                .filter(host -> hosts.size() <= SHOWN_HOSTS
+                        || named.contains(host.name())
+                        || host.name().equals(hosts.getFirst().name()))
+                .limit(SHOWN_HOSTS);
+    }
+
     List<Section> links() {
-        List<Section> sections = new ArrayList<>();
-        for (LinkResult link : run.document().links()) {
+        boolean fabric = HeatMap.suits(run.document());
+        List<Section> sections = new ArrayList<>(fabric ? List.of(slowest()) : List.of());
+        for (LinkResult link : fabric ? List.<LinkResult>of() : run.document().links()) {
             sections.add(new Section(
                     Figures.ends(link),
                     Figures.facts(link),
@@ -65,7 +120,7 @@ record RunView(SavedRun run) {
         Set<PortRef> used = run.document().links().stream()
                 .flatMap(link -> Stream.of(link.a(), link.b()))
                 .collect(Collectors.toSet());
-        return run.document().hosts().stream()
+        return shownHosts()
                 .map(host -> {
                     Map<String, String> facts = new LinkedHashMap<>(
                             host.inventory().map(HostFacts::of).orElse(Map.of("inventory", HostFacts.UNKNOWN)));

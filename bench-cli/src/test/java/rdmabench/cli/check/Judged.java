@@ -16,25 +16,25 @@ import rdmabench.document.Verdict;
 import rdmabench.host.Finding;
 
 /** A command that was run with {@code --json -}, and its document. */
-record Judged(Outcome outcome, RunDocument document) {
-    static Running start(Launch command) {
+public record Judged(Outcome outcome, RunDocument document) {
+    public static Running start(Launch command) {
         return command.with("--json", "-").start();
     }
 
-    static Judged run(Launch command) {
+    public static Judged run(Launch command) {
         try (Running running = start(command)) {
             return of(running.await());
         }
     }
 
-    static Judged of(Outcome outcome) {
+    public static Judged of(Outcome outcome) {
         assertThat(outcome.out()).as("the document of %s", outcome).startsWith("{");
         assertThat(outcome.err()).doesNotContain("\tat ");
         return new Judged(outcome, Json.read(outcome.out()));
     }
 
     /** What people read. */
-    String text() {
+    public String text() {
         return outcome.err();
     }
 
@@ -44,17 +44,17 @@ record Judged(Outcome outcome, RunDocument document) {
         return this;
     }
 
-    Judged assertPassed() {
+    public Judged assertPassed() {
         return assertVerdict(Verdict.PASS);
     }
 
-    Judged assertCouldNotRun(String... causes) {
+    public Judged assertCouldNotRun(String... causes) {
         assertThat(document.summary()).as(text()).contains(causes);
         return assertVerdict(Verdict.ERROR);
     }
 
     /** Returns the failing finding of this code, which the text shows with its remedy. */
-    Finding assertFailed(String code) {
+    public Finding assertFailed(String code) {
         assertVerdict(Verdict.FAIL);
         assertThat(failures()).as(text()).contains(code);
         Finding finding = document.findings().stream()
@@ -66,19 +66,19 @@ record Judged(Outcome outcome, RunDocument document) {
         return finding;
     }
 
-    List<String> failures() {
+    public List<String> failures() {
         return document.findings().stream()
                 .filter(Finding::fails)
                 .map(Finding::code)
                 .toList();
     }
 
-    LinkResult link() {
+    public LinkResult link() {
         return document.links().getFirst();
     }
 
     /** The first such measurement, which is that of large messages. */
-    Bandwidth bandwidth(String operation, Flow flow) {
+    public Bandwidth bandwidth(String operation, Flow flow) {
         return link().measurements().stream()
                 .filter(each -> each.operation().equals(operation) && each.flow() == flow)
                 .flatMap(each -> each.bandwidth().stream())

@@ -12,11 +12,11 @@ import rdmabench.cli.rig.Running;
 import rdmabench.control.Token;
 
 /** A running {@code rdmabench serve} on a port of its own, and the way to be its client. */
-record Served(Running process, int port, String address) implements AutoCloseable {
-    static final String TOKEN = "the tests' token";
-    static final Path TOKEN_FILE = tokenFile();
+public record Served(Running process, int port, String address) implements AutoCloseable {
+    public static final String TOKEN = "the tests' token";
+    public static final Path TOKEN_FILE = tokenFile();
     /** Probes and soaks compare their data, so the ideal NIC must move it. */
-    static final String COPYING = "COPY_UP_TO=16384 ";
+    public static final String COPYING = "COPY_UP_TO=16384 ";
 
     private static Path tokenFile() {
         try {
@@ -28,32 +28,32 @@ record Served(Running process, int port, String address) implements AutoCloseabl
         }
     }
 
-    static Served start(Launch serve, String address) {
+    public static Served start(Launch serve, String address) {
         Running running = serve.with("--bind", address, "--port", 0, "--token-file", TOKEN_FILE)
                 .start();
         return new Served(running, portOf(running), address);
     }
 
-    static int portOf(Running serve) {
+    public static int portOf(Running serve) {
         return Integer.parseInt(
                 serve.awaitOutput("rdmabench check").output().replaceFirst("(?s).* port (\\d+)\\. .*", "$1"));
     }
 
     /** A host of its own on the ideal NIC. */
-    static Served ideal(String settings) {
+    public static Served ideal(String settings) {
         return start(installed("serve", settings), "127.0.0.1");
     }
 
     /** The control connection crosses the cable only if the address is the cable's. */
-    static Served rxe(String address) {
+    public static Served rxe(String address) {
         return start(Launch.inProcess("serve -d rxe0"), address);
     }
 
-    Launch client(Launch command) {
+    public Launch client(Launch command) {
         return command.with("--port", port, "--token-file", TOKEN_FILE, address);
     }
 
-    Launch idealClient(String line, String settings) {
+    public Launch idealClient(String line, String settings) {
         return client(installed(line, settings));
     }
 
@@ -62,11 +62,11 @@ record Served(Running process, int port, String address) implements AutoCloseabl
         return Launch.installed(line).nic(COPYING + settings).under("env --default-signal=INT");
     }
 
-    Agent agent() {
+    public Agent agent() {
         return Agent.connect("server", socketAddress(), new Token(TOKEN), Duration.ofSeconds(30));
     }
 
-    InetSocketAddress socketAddress() {
+    public InetSocketAddress socketAddress() {
         return new InetSocketAddress(address, port);
     }
 

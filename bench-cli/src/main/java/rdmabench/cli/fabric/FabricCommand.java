@@ -1,0 +1,86 @@
+package rdmabench.cli.fabric;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import rdmabench.agent.Agent;
+import rdmabench.agent.PortChoice;
+import rdmabench.cli.Console;
+import rdmabench.cli.ExitStatus;
+import rdmabench.cli.ResultFiles;
+import rdmabench.cli.Signals;
+import rdmabench.cli.Subcommand;
+import rdmabench.cli.check.RateOptions;
+import rdmabench.cli.check.TrafficClassOptions;
+import rdmabench.document.RunDocument;
+import rdmabench.fabric.Agents;
+import rdmabench.fabric.FabricRun;
+import rdmabench.fabric.FabricSpec;
+import rdmabench.fabric.Host;
+
+/** {@code rdmabench fabric}. */
+@Command(
+        name = "fabric",
+        description = "Test every port of many hosts, and name the bad port, host or path.",
+        footer = "%nExit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run, or lost a host.")
+public final class FabricCommand implements Subcommand {
+    @Mixin
+    private HostOptions hosts;
+
+    @Option(
+            names = "--pattern",
+            paramLabel = "NAME",
+            description = "quick (the default): each port with two partners; all-pairs; or incast: many to one.")
+    private FabricSpec.Layout pattern = FabricSpec.Layout.QUICK;
+
+    @Option(
+            names = "--parallel",
+            paramLabel = "N",
+            description = "The most pairs of ports that run at once (default: all).")
+    private int parallel = Integer.MAX_VALUE;
+
+    @Option(
+            names = {"-d", "--dev"},
+            paramLabel = "DEV[:PORT]",
+            split = ",",
+            description = "Test only these ports of each host (default: all that are in use).")
+    private List<String> ports = new ArrayList<>();
+
+    @Mixin
+    private RateOptions rate;
+
+    @Mixin
+    private TrafficClassOptions trafficClass;
+
+    @Mixin
+    private ResultFiles files;
+
+    @Override
+    public ExitStatus run(Console console, RunDocument.Builder document) {
+        FabricSpec spec = new FabricSpec(
+                pattern,
+                parallel,
+                ports.stream().map(PortChoice::parse).toList(),
+                trafficClass.toSpec(),
+                rate.toSpec(null));
+        List<Host> named = hosts.list();
+        Function<Host, Agent> launcher = hosts.launcher(named);
+        Console people = files.prepare(console);
+        return Signals.interrupting(() -> {
+            RunDocument result;
+            try (FabricProgress progress = new FabricProgress(console);
+                    Agents agents = new Agents(named, launcher, spec, progress)) {
+                result = FabricRun.execute(agents, spec, document, progress);
+            }
+            try {
+                people.println(FabricText.of(result, people));
+            } finally {
+                files.write(result, console);
+            }
+            return ExitStatus.of(result.verdict());
+        });
+    }
+}

@@ -1,0 +1,41 @@
+package rdmabench.cli.fabric;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import rdmabench.cli.Console;
+import rdmabench.cli.check.ProgressLine;
+import rdmabench.os.Deadline;
+import rdmabench.os.Resource;
+
+/** Progress on standard error: one line that is rewritten on a terminal, and in a job's log a line for each stage and every few seconds. */
+final class FabricProgress implements Consumer<String>, Resource {
+    private static final Duration LOG_INTERVAL = Duration.ofSeconds(5);
+
+    private final Console console;
+    private final ProgressLine line;
+    private final boolean terminal;
+    private Deadline next = Deadline.NEVER;
+    private String stage = "";
+
+    FabricProgress(Console console) {
+        this.console = console;
+        this.line = new ProgressLine(console);
+        this.terminal = ProgressLine.isTerminal(console.err());
+    }
+
+    @Override
+    public synchronized void accept(String text) {
+        line.show(text);
+        String firstWord = text.split(" ", 2)[0];
+        if (!terminal && (next.hasPassed() || !firstWord.equals(stage))) {
+            stage = firstWord;
+            console.error(text);
+            next = Deadline.after(LOG_INTERVAL);
+        }
+    }
+
+    @Override
+    public void close() {
+        line.close();
+    }
+}

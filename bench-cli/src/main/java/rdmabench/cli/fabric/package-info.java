@@ -1,0 +1,5 @@
+/** The {@code fabric} command. */
+@NullMarked
+package rdmabench.cli.fabric;
+
+import org.jspecify.annotations.NullMarked;

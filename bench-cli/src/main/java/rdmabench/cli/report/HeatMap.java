@@ -1,0 +1,191 @@
+package rdmabench.cli.report;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rdmabench.document.Flow;
+import rdmabench.document.HostResult;
+import rdmabench.document.LinkResult;
+import rdmabench.document.Measurement;
+import rdmabench.document.PortRef;
+import rdmabench.document.RunDocument;
+import rdmabench.host.Ceiling;
+import rdmabench.host.Finding;
+
+/** A fabric test as colours: each port's best rate, and each pair's first. */
+record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, String basis) {
+    private static final int HOSTS_A_BLOCK = 16;
+    private static final int AXIS_LABELS = 16;
+
+    /** The lowest percentage of each shade, from the best down. Below the last is the worst shade. */
+    private static final int[] SHADES = {95, 90, 75, 50};
+
+    private static final String NONE = "none";
+    private static final String FAILED = "failed";
+
+    /** The shade is a class of the style sheet. */
+    record Cell(String text, String shade, String title) {}
+
+    record Row(String host, boolean blamed, List<Cell> cells) {}
+
+    record Block(List<Row> rows) {}
+
+    /** All the squares of one shade, as an SVG path. */
+    record Patch(String shade, String path) {}
+
+    record Label(String host, double percent) {}
+
+    record Matrix(String rail, int size, List<Patch> patches, List<Label> labels) {}
+
+    /** One direction of one test. A failed one has a negative rate. */
+    private record Sample(
+            String rail, PortRef from, PortRef to, double gbps, OptionalDouble ceiling, boolean planned) {}
+
+    private record Place(String rail, String host, boolean sends) {}
+
+    static boolean suits(RunDocument run) {
+        return run.links().stream().anyMatch(link -> link.settings().containsKey(LinkResult.RAIL));
+    }
+
+    static HeatMap of(RunDocument run) {
+        List<Sample> samples = run.links().stream().flatMap(HeatMap::samples).toList();
+        double fastest = samples.stream().mapToDouble(Sample::gbps).max().orElse(1);
+        // A port that trained low must not look good by its own ceiling.
+        Map<String, Double> ceilings = samples.stream()
+                .collect(Collectors.toMap(
+                        Sample::rail, sample -> sample.ceiling().orElse(fastest), Math::max));
+        ToDoubleFunction<Sample> percent =
+                sample -> sample.gbps() < 0 ? -1 : 100 * sample.gbps() / ceilings.getOrDefault(sample.rail(), fastest);
+        Map<String, List<Sample>> byRail =
+                samples.stream().collect(Collectors.groupingBy(Sample::rail, LinkedHashMap::new, Collectors.toList()));
+        List<String> rails = List.copyOf(byRail.keySet());
+        List<String> hosts = run.hosts().stream().map(HostResult::name).toList();
+        Map<Place, Sample> best = new HashMap<>();
+        BinaryOperator<Sample> faster = BinaryOperator.maxBy(Comparator.comparingDouble(Sample::gbps));
+        for (Sample sample : samples) {
+            best.merge(new Place(sample.rail(), sample.from().host(), true), sample, faster);
+            best.merge(new Place(sample.rail(), sample.to().host(), false), sample, faster);
+        }
+        Set<String> blamed = run.findings().stream()
+                .filter(Finding::fails)
+                .map(Finding::host)
+                .collect(Collectors.toSet());
+        List<Block> blocks = new ArrayList<>();
+        for (int first = 0; first < hosts.size(); first += HOSTS_A_BLOCK) {
+            blocks.add(new Block(hosts.stream()
+                    .skip(first)
+                    .limit(HOSTS_A_BLOCK)
+                    .map(host -> new Row(
+                            host,
+                            blamed.contains(host),
+                            rails.stream()
+                                    .flatMap(rail -> Stream.of(true, false)
+                                            .map(sends -> cell(best.get(new Place(rail, host, sends)), percent)))
+                                    .toList()))
+                    .toList()));
+        }
+        // Two partners a port would leave a large matrix all but blank.
+        boolean dense = hosts.size() <= HOSTS_A_BLOCK
+                || samples.stream().filter(Sample::planned).count() > 2L * best.size();
+        List<Matrix> matrices = byRail.entrySet().stream()
+                .filter(_ -> dense)
+                .map(rail -> matrix(rail.getKey(), rail.getValue(), hosts, percent))
+                .toList();
+        return new HeatMap(
+                rails,
+                blocks,
+                matrices,
+                samples.stream().allMatch(sample -> sample.ceiling().isPresent())
+                        ? "of the rail's highest ceiling"
+                        : "of the fastest pair, where there is no ceiling");
+    }
+
+    /** Incast is left out, as a sender's share says nothing of its port. */
+    private static Stream<Sample> samples(LinkResult link) {
+        String rail = link.settings().getOrDefault(LinkResult.RAIL, "");
+        OptionalDouble ceiling =
+                link.ceiling().stream().mapToDouble(Ceiling::gbps).findFirst();
+        List<Sample> samples = new ArrayList<>();
+        for (Flow flow : List.of(Flow.A_TO_B, Flow.B_TO_A)) {
+            PortRef from = flow == Flow.A_TO_B ? link.a() : link.b();
+            PortRef to = flow == Flow.A_TO_B ? link.b() : link.a();
+            if (link.settings().containsKey(LinkResult.failureKey(flow))) {
+                samples.add(new Sample(rail, from, to, -1, ceiling, true));
+            }
+            link.measurements().stream()
+                    .filter(each -> each.flow() == flow && !isIncast(each))
+                    .forEach(each -> each.bandwidth()
+                            .ifPresent(bandwidth -> samples.add(new Sample(
+                                    rail,
+                                    from,
+                                    to,
+                                    bandwidth.gbps(),
+                                    ceiling,
+                                    each.variant().isEmpty()))));
+        }
+        return samples.stream();
+    }
+
+    static boolean isIncast(Measurement measurement) {
+        return measurement.variant().equals(Optional.of("incast"));
+    }
+
+    private static Cell cell(@Nullable Sample sample, ToDoubleFunction<Sample> percent) {
+        if (sample == null) {
+            return new Cell("-", NONE, "not tested");
+        }
+        double share = percent.applyAsDouble(sample);
+        return new Cell(
+                share < 0 ? "x" : String.valueOf((long) share),
+                shade(share),
+                sample.from() + " -> " + sample.to() + ": "
+                        + (share < 0 ? FAILED : Figures.number(sample.gbps()) + " Gb/s"));
+    }
+
+    private static String shade(double percent) {
+        return percent < 0
+                ? FAILED
+                : "shade"
+                        + IntStream.of(SHADES)
+                                .filter(lowest -> percent < lowest)
+                                .count();
+    }
+
+    private static Matrix matrix(
+            String rail, List<Sample> samples, List<String> hosts, ToDoubleFunction<Sample> percent) {
+        Map<String, Integer> places = new HashMap<>();
+        hosts.forEach(host -> places.putIfAbsent(host, places.size()));
+        Map<String, String> paths = samples.stream()
+                .filter(Sample::planned)
+                .collect(Collectors.groupingBy(
+                        sample -> shade(percent.applyAsDouble(sample)),
+                        TreeMap::new,
+                        Collectors.mapping(
+                                sample -> "M" + places.get(sample.to().host()) + " "
+                                        + places.get(sample.from().host()) + "h1v1h-1z",
+                                Collectors.joining())));
+        int step = Math.ceilDiv(hosts.size(), AXIS_LABELS);
+        return new Matrix(
+                rail,
+                hosts.size(),
+                paths.entrySet().stream()
+                        .map(path -> new Patch(path.getKey(), path.getValue()))
+                        .toList(),
+                IntStream.iterate(0, index -> index < hosts.size(), index -> index + step)
+                        .mapToObj(index -> new Label(hosts.get(index), 100 * (index + 0.5) / hosts.size()))
+                        .toList());
+    }
+}

@@ -1,0 +1,200 @@
+package rdmabench.cli.fabric;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static rdmabench.cli.fabric.SimulatedFabric.failures;
+import static rdmabench.cli.fabric.SimulatedFabric.hostOf;
+import static rdmabench.cli.fabric.SimulatedFabric.port;
+
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.stream.IntStream;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.constraints.IntRange;
+import rdmabench.cli.report.Format;
+import rdmabench.cli.report.SavedRun;
+import rdmabench.document.RunDocument;
+import rdmabench.document.Verdict;
+import rdmabench.fabric.FabricSpec.Layout;
+import rdmabench.host.Fault;
+import rdmabench.host.Finding;
+import rdmabench.host.PciSpeed;
+import rdmabench.judge.Expectations;
+import rdmabench.verbs.PortAttributes;
+
+class AttributionTest {
+    private final SimulatedFabric fabric = new SimulatedFabric(16, 4, 1);
+
+    @Property(tries = 200, seed = "7", shrinking = ShrinkingMode.OFF)
+    void everyPlantedFaultIsFoundAndNothingElse(
+            @ForAll long seed,
+            @ForAll @IntRange(min = 5, max = 33) int hosts,
+            @ForAll @IntRange(min = 1, max = 4) int rails,
+            @ForAll boolean allPairs,
+            @ForAll @IntRange(min = 4, max = 80) int parallel) {
+        SimulatedFabric noisy = new SimulatedFabric(hosts, rails, seed);
+        noisy.blips = 0.01;
+        Set<String> planted = noisy.plant(hosts / 5);
+        RunDocument run = noisy.run(allPairs ? Layout.ALL_PAIRS : Layout.QUICK, parallel, Expectations.DEFAULT);
+        assertThat(failures(run)).isEqualTo(planted);
+        assertThat(run.verdict())
+                .isEqualTo(
+                        planted.stream().allMatch(fault -> fault.startsWith("host-lost"))
+                                ? Verdict.ERROR
+                                : Verdict.FAIL);
+        assertThat(noisy.widest).isLessThanOrEqualTo(parallel);
+    }
+
+    @Property(tries = 60, seed = "8")
+    void aHealthyFabricPassesWithTwoPartnersForEachPort(
+            @ForAll long seed,
+            @ForAll @IntRange(min = 2, max = 33) int hosts,
+            @ForAll @IntRange(min = 1, max = 4) int rails) {
+        SimulatedFabric noisy = new SimulatedFabric(hosts, rails, seed);
+        noisy.blips = 0.02;
+        assertThat(noisy.run(Layout.QUICK).verdict()).isEqualTo(Verdict.PASS);
+        assertThat(noisy.partners.values())
+                .hasSize(hosts * rails)
+                .allMatch(met -> met.size() == Math.min(2, hosts - 1));
+    }
+
+    @Property(tries = 3, seed = "9", shrinking = ShrinkingMode.OFF)
+    void fourThousandPortsAreJudgedAndReported(@ForAll long seed) {
+        SimulatedFabric large = new SimulatedFabric(512, 8, seed);
+        large.blips = 0.01;
+        Set<String> planted = large.plant(40);
+        RunDocument run = large.run(Layout.QUICK);
+        assertThat(failures(run)).isEqualTo(planted);
+        assertThat(Format.HTML.render(List.of(new SavedRun("large", run))).split("<td class=", -1))
+                .hasSize(2 * 4096 + 1);
+    }
+
+    @Example
+    void aPathIsBlamedWhenBothEndsPassWithOthers() {
+        fabric.switches = (way, _) -> way.from().toString().equals(port(2, 1)) && hostOf(way.to()) == 10 ? 0.5 : 1;
+        RunDocument run = fabric.run(Layout.QUICK);
+        assertThat(failures(run)).containsExactly("slow-path fabric");
+        assertThat(run.summary()).contains("the path " + port(2, 1) + " -> " + port(10, 1) + " is slow");
+    }
+
+    @Example
+    void aBadUplinkBlamesNoPortBehindIt() {
+        fabric.switches = (way, _) -> (hostOf(way.from()) < 4) != (hostOf(way.to()) < 4) ? 0.5 : 1;
+        assertThat(failures(fabric.run(Layout.ALL_PAIRS))).containsExactly("slow-path fabric");
+    }
+
+    @Example
+    void aPortThatMetOnlyBadPartnersIsStillExamined() {
+        List.of(port(1, 0) + " out", port(8, 0) + " out", port(0, 0) + " in")
+                .forEach(half -> fabric.weak.put(half, 0.5));
+        assertThat(failures(fabric.run(Layout.QUICK)))
+                .containsExactlyInAnyOrder(
+                        "slow-port " + port(1, 0) + " when sending",
+                        "slow-port " + port(8, 0) + " when sending",
+                        "slow-port " + port(0, 0) + " when receiving");
+    }
+
+    @Example
+    void aFabricThatIsSlowEverywhereFailsAfterAFewRetests() {
+        SimulatedFabric large = new SimulatedFabric(512, 8, 1);
+        large.switches = (_, _) -> 0.5;
+        assertThat(failures(large.run(Layout.QUICK))).containsExactly("slow-fabric fabric");
+        assertThat(large.calls).isLessThan(100);
+    }
+
+    @Example
+    void aFabricThatIsSlowOnlyWhenAllRunFails() {
+        SimulatedFabric large = new SimulatedFabric(512, 8, 1);
+        large.switches = (_, running) -> running > 512 ? 0.5 : 1;
+        RunDocument run = large.run(Layout.QUICK);
+        assertThat(failures(run)).containsExactly("slow-fabric fabric");
+        assertThat(run.summary()).contains("pass alone");
+        assertThat(large.calls).isLessThan(100);
+    }
+
+    @Example
+    void congestionOnSomePathsWarns() {
+        fabric.switches = (way, running) -> running > 8 && hostOf(way.from()) == 0 && hostOf(way.to()) == 8 ? 0.5 : 1;
+        RunDocument run = fabric.run(Layout.QUICK);
+        assertThat(run.verdict()).isEqualTo(Verdict.PASS);
+        assertThat(run.findings()).extracting(Finding::code).contains("slow-under-load");
+    }
+
+    @Example
+    void twoHostsCannotTellWhichEndIsBad() {
+        SimulatedFabric two = new SimulatedFabric(2, 1, 1);
+        two.weak.put(port(1, 0) + " in", 0.5);
+        assertThat(failures(two.run(Layout.QUICK))).containsExactly("slow-path fabric");
+    }
+
+    @Example
+    void threeHostsCan() {
+        SimulatedFabric three = new SimulatedFabric(3, 1, 1);
+        three.weak.put(port(1, 0) + " in", 0.5);
+        assertThat(failures(three.run(Layout.QUICK))).containsExactly("slow-port " + port(1, 0) + " when receiving");
+    }
+
+    @Example
+    void theOddOnesAreFlagged() {
+        fabric.cards.get(0).get(0).firmware = "28.36.1010";
+        fabric.cards.get(1).get(1).mtuBytes = 2048;
+        fabric.cards.get(2).get(2).pcie = new PciSpeed(32, 8);
+        RunDocument run = fabric.run(Layout.QUICK);
+        assertThat(run.findings().stream()
+                        .filter(Fault.ODD_ONE_OUT::is)
+                        .map(finding -> finding.place() + " " + finding.summary()))
+                .containsExactly(
+                        port(0, 0) + " its firmware is 28.36.1010, where the usual one is 28.39.1002",
+                        port(1, 1) + " its MTU is 2048, where the usual one is 4096",
+                        port(2, 2) + " its PCIe link is Gen5 x8, where the usual one is Gen5 x16");
+        assertThat(failures(run)).containsExactly("pcie-limits-link " + port(2, 2));
+    }
+
+    @Example
+    void aMajorityThatTrainedLowFailsUnlessItsRateIsExpected() {
+        fabric.cards.stream().skip(1).flatMap(List::stream).forEach(card -> card.speedCode = 64);
+        assertThat(failures(fabric.run(Layout.QUICK)))
+                .hasSize(60)
+                .allMatch(failure -> failure.startsWith("rate-below-peer"));
+        assertThat(fabric.run(Layout.QUICK, 99, new Expectations(90, OptionalDouble.of(180), OptionalDouble.empty()))
+                        .verdict())
+                .isEqualTo(Verdict.PASS);
+    }
+
+    @Example
+    void railsSurviveAMissingAdapterAndOtherNames() {
+        fabric.cards.getFirst().remove(1);
+        IntStream.range(0, 3).forEach(index -> fabric.cards.getFirst().get(index).name = "mlx5_" + index);
+        fabric.cards.get(5).forEach(card -> card.name = card.name.replace("mlx5_", "ibp"));
+        RunDocument run = fabric.run(Layout.QUICK);
+        assertThat(failures(run)).containsExactly("missing-port gpu000");
+        assertThat(run.summary()).contains("rail mlx5_1:1");
+        assertThat(fabric.partners.values()).hasSize(63).allMatch(met -> met.size() == 2);
+    }
+
+    @Example
+    void aDownPortFailsUnlessItsWholeRailIsUnused() {
+        fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.DOWN);
+        assertThat(fabric.run(Layout.QUICK).verdict()).isEqualTo(Verdict.PASS);
+        fabric.cards.get(3).getFirst().state = PortAttributes.State.DOWN;
+        assertThat(failures(fabric.run(Layout.QUICK))).containsExactly("port-down " + port(3, 0));
+    }
+
+    @Example
+    void incastJudgesTheSumAndTheShares() {
+        fabric.incast = way -> way.to().toString().equals(port(3, 1))
+                ? 0.4
+                : way.to().toString().equals(port(4, 0)) && hostOf(way.from()) == 9 ? 0.4 : 1.05;
+        RunDocument run = fabric.run(Layout.INCAST);
+        assertThat(failures(run)).containsExactly("incast-collapse " + port(3, 1));
+        assertThat(run.findings().stream().filter(Fault.INCAST_UNFAIR::is))
+                .singleElement()
+                .satisfies(finding -> {
+                    assertThat(finding.place()).isEqualTo(port(4, 0));
+                    assertThat(finding.evidence()).startsWith(port(9, 0));
+                });
+    }
+}

@@ -1,0 +1,98 @@
+package rdmabench.cli.fabric;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import rdmabench.host.AdapterInfo;
+import rdmabench.host.Inventory;
+import rdmabench.host.LinkRate;
+import rdmabench.host.PciPath;
+import rdmabench.host.PciSpeed;
+import rdmabench.host.PortInfo;
+import rdmabench.spec.LinkLayer;
+import rdmabench.verbs.PortAttributes;
+
+/** The inventories of made-up hosts: NDR InfiniBand adapters in Gen5 slots, until a test says otherwise. */
+final class Models {
+    /** An adapter with one port. */
+    static final class Card {
+        String name;
+        String firmware = "28.39.1002";
+        int speedCode = 128;
+        int mtuBytes = 4096;
+        PciSpeed pcie = new PciSpeed(32, 16);
+        PortAttributes.State state = PortAttributes.State.ACTIVE;
+        private final int slot;
+
+        Card(int slot) {
+            this.slot = slot;
+            name = "mlx5_" + slot;
+        }
+
+        private AdapterInfo of(String host) {
+            String address = "0000:%02x:00.0".formatted(0x18 + 0x10 * slot);
+            PortInfo port = new PortInfo(
+                    1,
+                    state,
+                    Optional.empty(),
+                    LinkLayer.INFINIBAND,
+                    LinkRate.of(2, speedCode),
+                    mtuBytes,
+                    4096,
+                    1,
+                    1,
+                    false,
+                    List.of(),
+                    List.of(new PortInfo.PartitionKey(0, 0xffff)),
+                    List.of());
+            return new AdapterInfo(
+                    name,
+                    0x2c9,
+                    4129,
+                    Optional.of("MT4129"),
+                    Optional.empty(),
+                    firmware,
+                    Optional.empty(),
+                    host + slot,
+                    host + slot,
+                    false,
+                    false,
+                    false,
+                    true,
+                    Optional.of(new PciPath(
+                            address, List.of(new PciPath.Hop(address, pcie, new PciSpeed(32, 16))), Optional.empty())),
+                    OptionalInt.of(0),
+                    Optional.of("0-31"),
+                    Optional.empty(),
+                    List.of(port));
+        }
+    }
+
+    private Models() {}
+
+    static String name(int host) {
+        return "gpu%03d".formatted(host);
+    }
+
+    static List<Card> cards(int count) {
+        return new ArrayList<>(IntStream.range(0, count).mapToObj(Card::new).toList());
+    }
+
+    static Inventory inventory(String host, List<Card> cards) {
+        return new Inventory(
+                host,
+                Optional.empty(),
+                Optional.empty(),
+                new Inventory.Processors(
+                        Optional.empty(), Optional.of("0-63"), Optional.of("performance"), OptionalDouble.empty()),
+                Optional.of(new Inventory.LockedMemory(OptionalLong.empty())),
+                Optional.empty(),
+                List.of(),
+                cards.stream().map(card -> card.of(host)).toList(),
+                Optional.empty());
+    }
+}

@@ -1,0 +1,310 @@
+package rdmabench.cli.fabric;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import rdmabench.agent.Link;
+import rdmabench.agent.TestPlan;
+import rdmabench.agent.TrafficClass;
+import rdmabench.cli.Console;
+import rdmabench.cli.report.Format;
+import rdmabench.cli.report.SavedRun;
+import rdmabench.document.Bandwidth;
+import rdmabench.document.Flow;
+import rdmabench.document.Json;
+import rdmabench.document.Measurement;
+import rdmabench.document.RunDocument;
+import rdmabench.document.RunEvent;
+import rdmabench.fabric.FabricRun;
+import rdmabench.fabric.FabricSpec;
+import rdmabench.fabric.Port;
+import rdmabench.fabric.Reading;
+import rdmabench.fabric.Testbed;
+import rdmabench.fabric.Way;
+import rdmabench.host.Fault;
+import rdmabench.host.Finding;
+import rdmabench.host.Inventory;
+import rdmabench.host.LinkEnd;
+import rdmabench.judge.Expectations;
+import rdmabench.judge.Judge;
+import rdmabench.judge.PortLog;
+import rdmabench.result.Throughput;
+import rdmabench.spec.Operation;
+
+/** A testbed that computes its figures from planted faults and seeded noise. */
+final class SimulatedFabric implements Testbed {
+    private static final TestPlan PLAN =
+            TestPlan.bandwidth(Operation.WRITE, 256 << 10, new TestPlan.Queues(4, 1, 2048));
+
+    final List<List<Models.Card>> cards = new ArrayList<>();
+
+    /** The share of the ceiling that is left, by {@link #port} and then {@code out} or {@code in}. 0 drops all packets. */
+    final Map<String, Double> weak = new HashMap<>();
+
+    /** Hosts that are slow when several of their ports run. */
+    final Set<String> overloaded = new HashSet<>();
+
+    /** By host, the calls after which it is lost. */
+    final Map<String, Integer> lifetimes = new HashMap<>();
+
+    final Map<String, Set<String>> partners = new HashMap<>();
+
+    /** The share that the switches leave a way, given how many ways run. */
+    ToDoubleBiFunction<Way, Integer> switches = (_, _) -> 1;
+
+    /** The share of an equal part that a sender gets in an incast. */
+    ToDoubleFunction<Way> incast = _ -> 1;
+
+    /** The chance that other traffic spoils one figure of a round. */
+    double blips;
+
+    int calls;
+    int widest;
+    private final Random random;
+    private Expectations expectations = Expectations.DEFAULT;
+
+    SimulatedFabric(int hosts, int rails, long seed) {
+        IntStream.range(0, hosts).forEach(_ -> cards.add(Models.cards(rails)));
+        random = new Random(seed);
+    }
+
+    /** Takes the hosts, the pattern, the faults to plant and a folder. It runs, and writes every report there. */
+    public static void main(String[] arguments) throws IOException {
+        SimulatedFabric fabric = new SimulatedFabric(Integer.parseInt(arguments[0]), 8, 1);
+        fabric.blips = 0.001;
+        Set<String> planted = fabric.plant(Integer.parseInt(arguments[2]));
+        RunDocument run = fabric.run(FabricSpec.Layout.valueOf(arguments[1]));
+        Files.writeString(Path.of(arguments[3], "run.json"), Json.write(run));
+        for (Format format : Format.values()) {
+            Files.writeString(
+                    Path.of(arguments[3], "run." + format.name().toLowerCase(Locale.ROOT)),
+                    format.render(List.of(new SavedRun("run", run))));
+        }
+        System.out.println(FabricText.of(run, Console.standard()));
+        assertThat(failures(run)).isEqualTo(planted);
+    }
+
+    static String port(int host, int rail) {
+        return Models.name(host) + " mlx5_" + rail + ":1";
+    }
+
+    static int hostOf(Port port) {
+        return Integer.parseInt(port.end().host().substring("gpu".length()));
+    }
+
+    RunDocument run(FabricSpec.Layout pattern) {
+        return run(pattern, Integer.MAX_VALUE, Expectations.DEFAULT);
+    }
+
+    RunDocument run(FabricSpec.Layout pattern, int parallel, Expectations expectations) {
+        this.expectations = expectations;
+        return FabricRun.execute(
+                this,
+                new FabricSpec(pattern, parallel, List.of(), TrafficClass.DEFAULT, expectations),
+                RunDocument.builder("simulation", List.of("fabric")),
+                _ -> {});
+    }
+
+    @Override
+    public List<Site> reach() {
+        return IntStream.range(0, cards.size())
+                .mapToObj(host -> {
+                    String name = Models.name(host);
+                    Inventory inventory = Models.inventory(name, cards.get(host));
+                    return loss(name).isPresent()
+                            ? new Site(name, Optional.empty(), List.of())
+                            : new Site(name, Optional.of(inventory), LinkEnd.all(name, inventory));
+                })
+                .toList();
+    }
+
+    @Override
+    public Link link(Way way) {
+        return new Link(
+                new Link.End(null, way.from().end(), Optional.empty()),
+                new Link.End(null, way.to().end(), Optional.empty()),
+                TrafficClass.DEFAULT,
+                false);
+    }
+
+    @Override
+    public void watch(List<Port> ports) {
+        ports.forEach(port -> partners.put(port.toString(), new HashSet<>()));
+    }
+
+    @Override
+    public List<Reading> write(List<Way> ways, Load load) {
+        calls++;
+        widest = Math.max(widest, ways.size());
+        Map<String, Long> hostLoads = ways.stream()
+                .flatMap(SimulatedFabric::hosts)
+                .collect(Collectors.groupingBy(host -> host, Collectors.counting()));
+        Map<Port, Long> senders = ways.stream().collect(Collectors.groupingBy(Way::to, Collectors.counting()));
+        return ways.stream()
+                .filter(way -> hosts(way).allMatch(host -> loss(host).isEmpty()))
+                .map(way -> {
+                    assertThat(way.from()
+                                    .end()
+                                    .adapter()
+                                    .pci()
+                                    .orElseThrow()
+                                    .address()
+                                    .equals(way.to()
+                                            .end()
+                                            .adapter()
+                                            .pci()
+                                            .orElseThrow()
+                                            .address()))
+                            .as("one rail")
+                            .isTrue();
+                    Set<String> met = partners.get(way.from().toString());
+                    if (met.size() < 2) {
+                        met.add(way.to().toString());
+                    }
+                    double share = Math.min(
+                            weak.getOrDefault(way.from() + " out", 1.0), weak.getOrDefault(way.to() + " in", 1.0));
+                    share = Math.min(share, switches.applyAsDouble(way, ways.size()));
+                    if (load == Load.INCAST) {
+                        share *= incast.applyAsDouble(way) / senders.get(way.to());
+                    } else if (hosts(way).anyMatch(host -> overloaded.contains(host) && hostLoads.get(host) > 1)) {
+                        share = Math.min(share, 0.6);
+                    } else if (load == Load.TOGETHER && random.nextDouble() < blips) {
+                        share *= 0.5;
+                    }
+                    return reading(way, share * (0.94 + 0.05 * random.nextDouble()));
+                })
+                .toList();
+    }
+
+    private static Stream<String> hosts(Way way) {
+        return Stream.of(way.from().end().host(), way.to().end().host());
+    }
+
+    private Reading reading(Way way, double share) {
+        Link link = link(way);
+        Judge judge = new Judge(link, expectations);
+        if (share == 0) {
+            return new Reading(
+                    way,
+                    link,
+                    judge,
+                    Optional.empty(),
+                    Optional.of(Fault.PACKETS_DROPPED.on(
+                            way.from().end(), "RDMA packets are dropped", "status 12", "check the path")),
+                    false);
+        }
+        long messages = (long) (share * judge.ceiling().orElseThrow().gbps() * 250e6 / Byte.SIZE / PLAN.sizeBytes());
+        Measurement measurement = new Measurement(
+                "write",
+                "rc",
+                PLAN.sizeBytes(),
+                Flow.A_TO_B,
+                Optional.empty(),
+                4,
+                1,
+                Optional.of(Bandwidth.of(new Throughput(PLAN.sizeBytes(), messages, 250_000_000, 0, 0))),
+                Optional.empty(),
+                OptionalDouble.empty());
+        return new Reading(way, link, judge, Optional.of(measurement), Optional.empty(), false);
+    }
+
+    @Override
+    public Optional<String> loss(String host) {
+        return calls >= lifetimes.getOrDefault(host, Integer.MAX_VALUE)
+                ? Optional.of(host + " is gone")
+                : Optional.empty();
+    }
+
+    @Override
+    public Map<Port, PortLog> readPorts(Consumer<RunEvent> events) {
+        return Map.of();
+    }
+
+    /**
+     * Plants faults of every kind, each on a host of its own.
+     *
+     * @return the failures that must be found, as {@link #failures} writes them
+     */
+    Set<String> plant(int count) {
+        List<Integer> hosts =
+                new ArrayList<>(IntStream.range(0, cards.size()).boxed().toList());
+        Collections.shuffle(hosts, random);
+        return hosts.stream().limit(count).map(this::plantOn).collect(Collectors.toSet());
+    }
+
+    private String plantOn(int host) {
+        int rails = cards.get(host).size();
+        int rail = random.nextInt(rails);
+        String port = port(host, rail);
+        double share = 0.05 + 0.8 * random.nextDouble();
+        int directions = random.nextInt(3);
+        List<String> sides =
+                List.of(List.of(" out"), List.of(" in"), List.of(" out", " in")).get(directions);
+        String when = " "
+                + List.of("when sending", "when receiving", "in both directions")
+                        .get(directions);
+        switch (random.nextInt(rails > 1 ? 8 : 6)) {
+            case 0 -> {
+                sides.forEach(side -> weak.put(port + side, 0.0));
+                return "packets-dropped " + port + when;
+            }
+            case 1 -> {
+                cards.get(host).get(rail).speedCode = 64;
+                return "rate-below-peer " + port;
+            }
+            case 2 -> {
+                lifetimes.put(Models.name(host), random.nextInt(4));
+                return "host-lost " + Models.name(host);
+            }
+            case 6 -> {
+                overloaded.add(Models.name(host));
+                return "slow-host " + Models.name(host) + " in both directions";
+            }
+            case 7 -> {
+                IntStream.range(0, rails)
+                        .forEach(each -> sides.forEach(side -> weak.put(port(host, each) + side, share)));
+                return "slow-host " + Models.name(host) + when;
+            }
+            default -> {
+                sides.forEach(side -> weak.put(port + side, share));
+                return "slow-port " + port + when;
+            }
+        }
+    }
+
+    /** Each as its code, its place, and its direction if it has one. */
+    static Set<String> failures(RunDocument run) {
+        Pattern direction = Pattern.compile(" (when sending|when receiving|in both directions)");
+        return run.findings().stream()
+                .filter(Finding::fails)
+                .map(finding -> finding.code() + " " + finding.place()
+                        + direction
+                                .matcher(finding.summary())
+                                .results()
+                                .map(MatchResult::group)
+                                .findFirst()
+                                .orElse(""))
+                .collect(Collectors.toSet());
+    }
+}

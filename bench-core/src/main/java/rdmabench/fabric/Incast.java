@@ -1,0 +1,153 @@
+package rdmabench.fabric;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
+import java.util.IntSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import rdmabench.host.Fault;
+import rdmabench.host.Finding;
+import rdmabench.host.LinkEnd;
+import rdmabench.judge.Figures;
+
+/** Makes each port in turn the target of many senders, and judges the sum and the shares. */
+final class Incast {
+    private static final int MAX_SENDERS = 32;
+
+    /** Keeps a target's agent within its limits on tests and queue pairs. */
+    private static final int MAX_WAYS_A_HOST = 256;
+
+    /** Of an equal share. */
+    private static final double FAIR_SHARE = 0.5;
+
+    final List<Finding> findings = new ArrayList<>();
+    private final Rounds rounds;
+    private final List<List<Port>> rails;
+    private final DoubleSummaryStatistics sums = new DoubleSummaryStatistics();
+    private final DoubleSummaryStatistics fairness = new DoubleSummaryStatistics();
+    private final IntSummaryStatistics senders = new IntSummaryStatistics();
+
+    /** The rails hold only the ports that have passed in pairs. */
+    Incast(Rounds rounds, Collection<List<Port>> rails) {
+        this.rounds = rounds;
+        this.rails = rails.stream().filter(rail -> rail.size() > 2).toList();
+    }
+
+    void run(Consumer<String> progress) {
+        Estimate estimate = new Estimate(progress);
+        List<Integer> hosts = rails.stream()
+                .flatMap(List::stream)
+                .map(port -> port.host)
+                .distinct()
+                .sorted()
+                .toList();
+        for (int i = 0; i < hosts.size(); i++) {
+            estimate.show("Incast " + (i + 1) + " of " + hosts.size(), (double) i / hosts.size());
+            int host = hosts.get(i);
+            List<List<Way>> groups = rails.stream()
+                    .map(rail ->
+                            toward(host, rail.stream().filter(rounds::isPresent).toList()))
+                    .filter(ways -> ways.size() > 1)
+                    .toList();
+            for (List<Way> batch : Schedule.batches(groups, Math.min(MAX_WAYS_A_HOST, rounds.spec.parallel()))) {
+                // What looks bad is run once more, with the target's other ports idle.
+                measure(batch)
+                        .forEach(first -> (judge(first).isEmpty()
+                                        ? List.of(first)
+                                        : measure(
+                                                first.stream().map(Reading::way).toList()))
+                                .forEach(this::count));
+            }
+        }
+    }
+
+    /** The senders are spread over the whole rail. */
+    private List<Way> toward(int host, List<Port> rail) {
+        int count = Math.min(rail.size() - 1, Math.min(MAX_SENDERS, rounds.spec.parallel()));
+        return IntStream.range(0, rail.size())
+                .filter(index -> rail.get(index).host == host)
+                .boxed()
+                .flatMap(target -> IntStream.range(0, count)
+                        .mapToObj(i -> new Way(
+                                rail.get((target + 1 + i * (rail.size() - 1) / count) % rail.size()),
+                                rail.get(target))))
+                .toList();
+    }
+
+    /** The readings of each target whose senders all ran to the end. */
+    private List<List<Reading>> measure(List<Way> batch) {
+        Map<Port, Long> planned = batch.stream().collect(Collectors.groupingBy(Way::to, Collectors.counting()));
+        return rounds.incast(batch).stream()
+                .filter(reading -> reading.failure().isEmpty())
+                .collect(Collectors.groupingBy(reading -> reading.way().to(), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .filter(readings -> readings.size()
+                        == planned.getOrDefault(readings.getFirst().way().to(), 0L))
+                .toList();
+    }
+
+    private void count(List<Reading> readings) {
+        findings.addAll(judge(readings));
+        sums.accept(sum(readings));
+        fairness.accept(jain(readings));
+        senders.accept(readings.size());
+    }
+
+    private static double sum(List<Reading> readings) {
+        return readings.stream().mapToDouble(Reading::gbps).sum();
+    }
+
+    /** Jain's index: 1 for equal shares, and 1/n if one of n senders has everything. */
+    private static double jain(List<Reading> readings) {
+        double squares = readings.stream()
+                .mapToDouble(reading -> reading.gbps() * reading.gbps())
+                .sum();
+        return squares == 0 ? 0 : sum(readings) * sum(readings) / (readings.size() * squares);
+    }
+
+    private static List<Finding> judge(List<Reading> readings) {
+        Reading least = Collections.min(readings, Comparator.comparingDouble(Reading::gbps));
+        LinkEnd target = least.way().to().end();
+        double sum = sum(readings);
+        double mark = readings.stream()
+                .mapToDouble(reading -> reading.judge().passMarkGbps())
+                .max()
+                .orElseThrow();
+        String remedy =
+                "set PFC and ECN for one priority on hosts and switches, and send in it with --tclass; on InfiniBand, check the congestion control and the routing";
+        if (sum < mark) {
+            return List.of(Fault.INCAST_COLLAPSE.on(
+                    target,
+                    readings.size() + " senders together reach only " + Figures.gbps(sum),
+                    "it passed in pairs, and the pass mark is " + Figures.gbps(mark),
+                    remedy));
+        }
+        return least.judge().judgesRate() && least.gbps() < FAIR_SHARE * sum / readings.size()
+                ? List.of(Fault.INCAST_UNFAIR.on(
+                        target,
+                        "its senders get unequal shares",
+                        least.way().from() + " got " + Figures.gbps(least.gbps()) + ", where an equal share is "
+                                + Figures.gbps(sum / readings.size()) + "; Jain's index is "
+                                + Figures.of(jain(readings)),
+                        remedy))
+                : List.of();
+    }
+
+    /** Empty if no rail has a target and two senders. */
+    Optional<String> summary() {
+        return sums.getCount() == 0
+                ? Optional.empty()
+                : Optional.of(sums.getCount() + " targets with up to " + senders.getMax() + " senders each took "
+                        + Figures.of(sums.getMin()) + " to " + Figures.gbps(sums.getMax())
+                        + "; the lowest fairness (Jain's index) was " + Figures.of(fairness.getMin()));
+    }
+}

@@ -1,0 +1,27 @@
+package rdmabench.fabric;
+
+import rdmabench.document.PortRef;
+import rdmabench.host.LinkEnd;
+
+/** A port under test. There is one object for each, and it is compared by identity. */
+public final class Port {
+    final int host;
+    final String rail;
+    private final LinkEnd end;
+
+    /** {@code host} is its host's place in the user's list. */
+    Port(int host, String rail, LinkEnd end) {
+        this.host = host;
+        this.rail = rail;
+        this.end = end;
+    }
+
+    public LinkEnd end() {
+        return end;
+    }
+
+    @Override
+    public String toString() {
+        return PortRef.of(end).toString();
+    }
+}

@@ -1,0 +1,101 @@
+package rdmabench.fabric;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
+import rdmabench.host.Fault;
+import rdmabench.host.Finding;
+import rdmabench.host.LinkEnd;
+import rdmabench.host.PciPath;
+
+/** Matches the hosts' ports into rails: the ports that sit in the same place on every host. */
+final class Rails {
+    /** A missing adapter renumbers those after it, so its slot says more than its name. What is left goes by order. */
+    private static final List<BiPredicate<LinkEnd, LinkEnd>> LIKENESSES = List.of(
+            (a, b) -> a.adapter().pci().isPresent()
+                    && slot(a).equals(slot(b))
+                    && a.port().number() == b.port().number(),
+            (a, b) -> a.portName().equals(b.portName()),
+            (a, b) -> a.port().linkLayer() == b.port().linkLayer());
+
+    private final Map<String, List<Port>> rails = new LinkedHashMap<>();
+    private final List<Finding> findings;
+
+    private Rails(List<Finding> findings) {
+        this.findings = findings;
+    }
+
+    /** Each rail's ports, in the order of the hosts, whatever their state. A host with too few adds a finding. */
+    static Map<String, List<Port>> of(List<Testbed.Site> sites, FabricSpec spec, List<Finding> findings) {
+        List<List<LinkEnd>> wanted = sites.stream()
+                .map(site -> site.ports().stream()
+                        .filter(spec::wants)
+                        .sorted(Comparator.comparing(Rails::slot))
+                        .toList())
+                .toList();
+        List<List<LinkEnd>> present =
+                wanted.stream().filter(ports -> !ports.isEmpty()).toList();
+        Rails matched = new Rails(findings);
+        if (!present.isEmpty()) {
+            List<LinkEnd> usual = OddOnes.commonest(
+                    present,
+                    ports -> ports.stream().map(LinkEnd::portName).toList(),
+                    Comparator.comparingInt(List::size));
+            usual.forEach(end -> matched.rails.put(end.portName(), new ArrayList<>()));
+            for (int host = 0; host < sites.size(); host++) {
+                matched.place(host, wanted.get(host), usual);
+            }
+        }
+        return matched.rails;
+    }
+
+    private static String slot(LinkEnd end) {
+        return end.adapter().pci().map(PciPath::address).orElse("");
+    }
+
+    private void place(int host, List<LinkEnd> ports, List<LinkEnd> usual) {
+        List<LinkEnd> unplaced = new ArrayList<>(ports);
+        List<LinkEnd> vacant = new ArrayList<>(usual);
+        for (BiPredicate<LinkEnd, LinkEnd> alike : LIKENESSES) {
+            for (Iterator<LinkEnd> models = vacant.iterator(); models.hasNext(); ) {
+                LinkEnd model = models.next();
+                IntStream.range(0, unplaced.size())
+                        .filter(index -> alike.test(unplaced.get(index), model))
+                        .findFirst()
+                        .ifPresent(index -> {
+                            add(host, model.portName(), unplaced.remove(index));
+                            models.remove();
+                        });
+            }
+        }
+        unplaced.forEach(end -> add(host, end.portName() + " (extra)", end));
+        if (!ports.isEmpty()) {
+            vacant.stream()
+                    .filter(model -> model.port().isActive())
+                    .forEach(
+                            model -> findings.add(
+                                    Fault.MISSING_PORT.on(
+                                            ports.getFirst().host(),
+                                            Optional.empty(),
+                                            "it has no port on rail " + model.portName(),
+                                            "it offers "
+                                                    + ports.stream()
+                                                            .map(LinkEnd::portName)
+                                                            .toList() + ", where " + model.host() + " offers "
+                                                    + usual.stream()
+                                                            .map(LinkEnd::portName)
+                                                            .toList(),
+                                            "look for the adapter with lspci and dmesg, and reseat it; if the hosts differ by design, name their common ports with -d")));
+        }
+    }
+
+    private void add(int host, String rail, LinkEnd end) {
+        rails.computeIfAbsent(rail, _ -> new ArrayList<>()).add(new Port(host, rail, end));
+    }
+}

@@ -1,0 +1,189 @@
+package rdmabench.fabric;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Consumer;
+import rdmabench.document.Flow;
+import rdmabench.document.LinkResult;
+import rdmabench.document.Measurement;
+import rdmabench.document.PortRef;
+import rdmabench.document.RunDocument;
+import rdmabench.host.Ceiling;
+
+/** Runs ways on the testbed, and keeps the evidence, the document and the user up to date. */
+final class Rounds {
+    /** Past this the document keeps evenly spaced rounds, and as many slow pairs again. */
+    private static final int MAX_SAVED_PAIRS = 20_000;
+
+    final Evidence evidence = new Evidence();
+
+    /** The ways that did not pass in the planned rounds. */
+    final List<Way> suspects = new ArrayList<>();
+
+    /** The first failure at each port, which a later pass does not undo. */
+    final Map<Port, Reading> failures = new LinkedHashMap<>();
+
+    final DoubleSummaryStatistics gbps = new DoubleSummaryStatistics();
+    final FabricSpec spec;
+    long pairs;
+    long ways;
+    boolean judged;
+
+    private final Testbed testbed;
+    private final RunDocument.Builder document;
+    private final Consumer<String> progress;
+    private int savedSlowPairs;
+
+    Rounds(Testbed testbed, FabricSpec spec, RunDocument.Builder document, Consumer<String> progress) {
+        this.testbed = testbed;
+        this.spec = spec;
+        this.document = document;
+        this.progress = progress;
+    }
+
+    boolean isPresent(Port port) {
+        return testbed.loss(port.end().host()).isEmpty();
+    }
+
+    boolean isPresent(Way way) {
+        return isPresent(way.from()) && isPresent(way.to());
+    }
+
+    /** Runs the pattern's rounds, then more for the ports that they left short of partners. */
+    void runAll(Collection<List<Port>> rails) {
+        Schedule schedule = new Schedule(rails);
+        int count = schedule.rounds(spec.pattern());
+        long stride =
+                Math.ceilDiv((long) count * rails.stream().mapToInt(List::size).sum() / 2, MAX_SAVED_PAIRS);
+        // One pair alone shows how many queue pairs these adapters need.
+        progress.accept("Trying one pair");
+        schedule.round(spec.pattern(), 0).stream()
+                .flatMap(List::stream)
+                .findFirst()
+                .ifPresent(way -> run(List.of(way), Testbed.Load.ALONE));
+        Estimate estimate = new Estimate(progress);
+        for (int round = 0; round < count; round++) {
+            List<List<Way>> batches = Schedule.batches(schedule.round(spec.pattern(), round), spec.parallel());
+            for (int batch = 0; batch < batches.size(); batch++) {
+                estimate.show(
+                        "Round " + (round + 1) + " of " + count, (round + (double) batch / batches.size()) / count);
+                bothWays(batches.get(batch), round < Schedule.PARTNERS || round % stride == 0);
+            }
+        }
+        for (List<List<Way>> round = makeUp(rails); !round.isEmpty(); round = makeUp(rails)) {
+            progress.accept("Testing the ports that missed a partner");
+            Schedule.batches(round, spec.parallel()).forEach(batch -> bothWays(batch, true));
+        }
+    }
+
+    private List<List<Way>> makeUp(Collection<List<Port>> rails) {
+        return Schedule.makeUp(
+                rails.stream()
+                        .map(rail -> rail.stream().filter(this::isPresent).toList())
+                        .toList(),
+                evidence::partners);
+    }
+
+    /** One direction at a time, as healthy adapters differ in two-way traffic. */
+    private void bothWays(List<Way> batch, boolean keep) {
+        Map<Way, List<Reading>> byPair = new LinkedHashMap<>();
+        try {
+            run(batch, Testbed.Load.TOGETHER).forEach(out -> byPair.put(out.way(), new ArrayList<>(List.of(out))));
+            for (Reading back : run(byPair.keySet().stream().map(Way::reversed).toList(), Testbed.Load.TOGETHER)) {
+                requireNonNull(byPair.get(back.way().reversed())).add(back);
+                evidence.met(back.way());
+            }
+        } finally {
+            byPair.values().forEach(readings -> count(readings, keep));
+        }
+    }
+
+    private void count(List<Reading> pair, boolean keep) {
+        pairs++;
+        for (Reading reading : pair) {
+            ways++;
+            judged |= reading.judge().judgesRate();
+            if (reading.isGood()) {
+                gbps.accept(reading.gbps());
+            } else {
+                suspects.add(reading.way());
+            }
+        }
+        if (keep || (!pair.stream().allMatch(Reading::isGood) && savedSlowPairs++ < MAX_SAVED_PAIRS)) {
+            save(pair, Optional.empty());
+        }
+    }
+
+    /** At the same time, or with every chance if there is only one. */
+    List<Reading> retest(List<Way> batch) {
+        List<Reading> readings = run(batch, batch.size() == 1 ? Testbed.Load.ALONE : Testbed.Load.TOGETHER);
+        readings.forEach(reading -> save(List.of(reading), Optional.of(batch.size() == 1 ? "retest alone" : "retest")));
+        return readings;
+    }
+
+    List<Reading> incast(List<Way> batch) {
+        List<Reading> readings = run(batch, Testbed.Load.INCAST);
+        readings.stream()
+                .filter(_ -> savedSlowPairs++ < MAX_SAVED_PAIRS)
+                .forEach(reading -> save(List.of(reading), Optional.of("incast")));
+        return readings;
+    }
+
+    private List<Reading> run(List<Way> batch, Testbed.Load load) {
+        List<Way> present = batch.stream().filter(this::isPresent).toList();
+        List<Reading> readings = present.isEmpty() ? List.of() : testbed.write(present, load);
+        if (load == Testbed.Load.INCAST) {
+            readings.forEach(evidence::addTraffic);
+        } else {
+            evidence.add(readings);
+        }
+        readings.stream()
+                .filter(reading -> reading.failure().isPresent())
+                .forEach(reading -> failures.putIfAbsent(reading.way().from(), reading));
+        return readings;
+    }
+
+    private void save(List<Reading> pair, Optional<String> variant) {
+        Reading out = pair.getFirst();
+        Map<String, String> settings =
+                new LinkedHashMap<>(Map.of(LinkResult.RAIL, out.way().from().rail));
+        settings.putAll(out.link().settings());
+        List<Measurement> measurements = new ArrayList<>();
+        for (Reading reading : pair) {
+            boolean back = !reading.way().equals(out.way());
+            reading.measurement()
+                    .ifPresent(each -> measurements.add(new Measurement(
+                            each.operation(),
+                            each.transport(),
+                            each.sizeBytes(),
+                            back ? Flow.B_TO_A : Flow.A_TO_B,
+                            variant,
+                            each.streams(),
+                            each.threads(),
+                            each.bandwidth(),
+                            each.latency(),
+                            reading.judge().ceiling().stream()
+                                    .mapToDouble(Ceiling::gbps)
+                                    .findFirst())));
+            reading.failure()
+                    .ifPresent(failure ->
+                            settings.put(LinkResult.failureKey(back ? Flow.B_TO_A : Flow.A_TO_B), failure.code()));
+        }
+        document.link(new LinkResult(
+                PortRef.of(out.way().from().end()),
+                PortRef.of(out.way().to().end()),
+                settings,
+                out.judge().ceiling(),
+                OptionalDouble.empty(),
+                Optional.empty(),
+                measurements));
+    }
+}
