@@ -25,7 +25,8 @@ public final class StartupTraining {
             "ib_atomic_bw -D 1",
             "ib_write_lat -n 20",
             "ib_send_lat -n 20 -U",
-            "ib_read_lat -n 100001");
+            "ib_read_lat -n 100001",
+            "ib_write_lat -n 20 --json /dev/null");
 
     private StartupTraining() {}
 
@@ -43,6 +44,12 @@ public final class StartupTraining {
             }
         }
         trainCoordinators(devices, console);
+        Path run = Files.createTempFile("rdmabench", ".json");
+        Main.run(words("doctor --json", run), console);
+        for (String command : List.of("report --format html", "report --format csv", "compare " + run)) {
+            Main.run(words(command, run), console);
+        }
+        Files.delete(run);
     }
 
     private static int freePort() throws IOException {

@@ -234,9 +234,9 @@ public final class CmLink {
         }
     }
 
-    /** The MTU that RDMA CM chose, which no option can change. Datagrams have none. */
+    /** The MTU that RDMA CM chose, which no option can change. Datagrams have none, and on iWARP it is the affair of TCP. */
     public OptionalInt pathMtuBytes() {
-        return datagrams
+        return datagrams || endpoint.basis.adapter().device().isIwarp()
                 ? OptionalInt.empty()
                 : OptionalInt.of(
                         endpoint.lanes.getFirst().queuePair().settings().mtuBytes());

@@ -19,6 +19,9 @@ public record DeviceAttributes(
         boolean supportsAtomics,
         long nodeGuid,
         long systemImageGuid) {
+    /** A device may claim more, but a queue pair holds each read depth in one byte. */
+    private static final int MOST_READS = 255;
+
     static DeviceAttributes of(MemorySegment attr) {
         return new DeviceAttributes(
                 ibv_device_attr.fw_ver(attr).getString(0),
@@ -28,8 +31,8 @@ public record DeviceAttributes(
                 ibv_device_attr.max_qp(attr),
                 ibv_device_attr.max_qp_wr(attr),
                 ibv_device_attr.max_cqe(attr),
-                ibv_device_attr.max_qp_rd_atom(attr),
-                ibv_device_attr.max_qp_init_rd_atom(attr),
+                Math.min(MOST_READS, ibv_device_attr.max_qp_rd_atom(attr)),
+                Math.min(MOST_READS, ibv_device_attr.max_qp_init_rd_atom(attr)),
                 ibv_device_attr.atomic_cap(attr) != rdma_h.IBV_ATOMIC_NONE(),
                 fromBigEndian(ibv_device_attr.node_guid(attr)),
                 fromBigEndian(ibv_device_attr.sys_image_guid(attr)));

@@ -100,7 +100,7 @@ public final class SendList {
         return NativeCallException.of(
                 "ibv_post_send",
                 Math.abs(error),
-                error == libc_h.ENOMEM()
+                Math.abs(error) == libc_h.ENOMEM()
                         ? "the send queue is full"
                         : "the device does not support this request, or the queue pair has failed");
     }
