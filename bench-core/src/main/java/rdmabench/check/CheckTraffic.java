@@ -113,6 +113,9 @@ public final class CheckTraffic implements LinkRun.Traffic {
         double mark = run.judge().warningMarkGbps(writesGbps, flow == Flow.BOTH ? 2 : 1);
         Bandwidths.Result result =
                 Bandwidths.best(plan.operation().fetches() ? way.reversed() : way, plan, OTHER_WINDOW, mark);
+        if (result.gbps() < mark) {
+            run.noteStarved(result.starved());
+        }
         record(run, traffic, flow, result, mark > 0, run.judge().otherTraffic(way, traffic, result.gbps(), mark));
     }
 

@@ -78,6 +78,8 @@ public final class TcpListener implements Resource {
             SocketChannel socket = await(
                             Token::challenge, Token.PROOF_BYTES, visitor -> admits(visitor, token), deadline)
                     .socket();
+            // Until its key is gone, closing the socket would not end the connection.
+            selector.selectNow();
             socket.configureBlocking(true);
             return socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
         } catch (IOException e) {
