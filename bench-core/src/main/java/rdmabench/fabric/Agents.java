@@ -19,6 +19,7 @@ import rdmabench.agent.PortChoice;
 import rdmabench.document.RunEvent;
 import rdmabench.judge.PortLog;
 import rdmabench.os.Resource;
+import rdmabench.spec.MemorySpec;
 
 /** The testbed of real hosts. Closing it ends their agents. */
 public final class Agents implements Testbed, Resource {
@@ -96,8 +97,8 @@ public final class Agents implements Testbed, Resource {
     }
 
     @Override
-    public List<Reading> write(List<Way> ways, Load load) {
-        return writes.run(ways, load);
+    public List<Reading> write(List<Way> ways, Load load, MemorySpec.Location memory) {
+        return writes.run(ways, load, memory);
     }
 
     @Override

@@ -53,6 +53,20 @@ final class Blame {
         return blame.findings;
     }
 
+    /** For a finding of the pass in GPU memory, whose ports have all passed in host memory. */
+    static Finding onGpu(Finding finding) {
+        boolean slow = Fault.isAny(finding, Fault.SLOW_PORT, Fault.SLOW_HOST, Fault.SLOW_PATH, Fault.SLOW_FABRIC);
+        return !finding.fails()
+                ? finding
+                : (slow ? Fault.SLOW_GPU : Fault.GPU_UNUSABLE)
+                        .on(
+                                finding.host(),
+                                finding.port(),
+                                "in GPU memory, " + finding.summary(),
+                                finding.evidence(),
+                                "use the GPU on each adapter's own PCIe switch (--gpu nearest), and run rdmabench doctor as root there, for peer memory, ACS and the IOMMU");
+    }
+
     /** The first few, and how many more there are. */
     private static String list(Collection<?> items) {
         return items.stream().limit(LISTED).map(String::valueOf).collect(Collectors.joining("; "))

@@ -24,6 +24,7 @@ import rdmabench.host.LinkRate;
 import rdmabench.judge.Figures;
 import rdmabench.judge.PortLog;
 import rdmabench.os.RunException;
+import rdmabench.spec.MemorySpec;
 
 /** One run of {@code fabric}: examine the hosts, test the pairs, find the culprits and judge. */
 public final class FabricRun {
@@ -56,7 +57,7 @@ public final class FabricRun {
         sites = testbed.reach();
         roster = new Roster(sites, testbed, spec);
         ports = roster.rails.values().stream().flatMap(List::stream).toList();
-        rounds = new Rounds(testbed, spec, document, progress);
+        rounds = new Rounds(testbed, spec, MemorySpec.DEFAULT.location(), document, progress);
     }
 
     /** Returns a document however the run ends. An interrupt of this thread ends it early. */
@@ -72,9 +73,7 @@ public final class FabricRun {
     private RunDocument complete() {
         attempt(() -> {
             testbed.watch(ports);
-            if (!ports.isEmpty()) {
-                rounds.runAll(roster.rails.values());
-            }
+            rounds.runAll(roster.rails.values());
         });
         Inquiry inquiry = new Inquiry(rounds, roster.rails);
         if (problems.isEmpty()) {
@@ -83,6 +82,7 @@ public final class FabricRun {
         if (problems.isEmpty() && spec.pattern() == FabricSpec.Layout.INCAST) {
             incast();
         }
+        spec.gpu().filter(_ -> problems.isEmpty()).ifPresent(this::gpu);
         findings.addAll(0, Blame.of(inquiry, rounds, roster.rails));
         Map<String, Port> byPlace = ports.stream().collect(Collectors.toMap(Port::toString, port -> port));
         roster.findings.forEach(finding -> findings.add(
@@ -105,16 +105,41 @@ public final class FabricRun {
         }
     }
 
+    private boolean isGood(Port port) {
+        return Half.both(port).stream()
+                .allMatch(half -> rounds.evidence.best(half).isPresent());
+    }
+
+    /** The rails with only the ports that have passed both ways, so that a bad port is reported once. */
+    private Map<String, List<Port>> goodRails() {
+        Map<String, List<Port>> good = new LinkedHashMap<>(roster.rails);
+        good.replaceAll((_, rail) -> rail.stream().filter(this::isGood).toList());
+        good.values().removeIf(rail -> rail.size() < 2);
+        return good;
+    }
+
+    /** The same rounds and retests, from GPU memory to GPU memory. */
+    private void gpu(MemorySpec.Location memory) {
+        Map<String, List<Port>> rails = goodRails();
+        Consumer<String> shown = text -> progress.accept(text + " (GPU memory)");
+        Rounds again = new Rounds(testbed, spec, memory, document, shown);
+        attempt(() -> again.runAll(rails.values()));
+        Inquiry inquiry = new Inquiry(again, rails);
+        if (problems.isEmpty()) {
+            attempt(() -> inquiry.run(shown));
+        }
+        List<Finding> found =
+                Blame.of(inquiry, again, rails).stream().map(Blame::onGpu).toList();
+        findings.addAll(found);
+        String detail = again.gbps.getCount() + " of " + again.ways + " directions passed at once";
+        document.check(
+                again.ways == 0
+                        ? new Check("GPU memory", Check.Status.SKIPPED, detail)
+                        : Check.of("GPU memory", found, detail));
+    }
+
     private void incast() {
-        Incast incast = new Incast(
-                rounds,
-                roster.rails.values().stream()
-                        .map(rail -> rail.stream()
-                                .filter(port -> Half.both(port).stream()
-                                        .allMatch(half ->
-                                                rounds.evidence.best(half).isPresent()))
-                                .toList())
-                        .toList());
+        Incast incast = new Incast(rounds, goodRails().values());
         attempt(() -> incast.run(progress));
         findings.addAll(incast.findings);
         incast.summary()
@@ -193,10 +218,7 @@ public final class FabricRun {
             List<Port> own = byHost.getOrDefault(site.host(), List.of());
             Check check = Check.of(
                     "host " + site.host(), placed.getOrDefault(site.host(), List.of()), count(own.size(), "port"));
-            boolean proven = isTested(own)
-                    && own.stream()
-                            .flatMap(port -> Half.both(port).stream())
-                            .allMatch(half -> rounds.evidence.best(half).isPresent());
+            boolean proven = isTested(own) && own.stream().allMatch(this::isGood);
             document.check(
                     check.status() == Check.Status.FAIL || proven
                             ? check

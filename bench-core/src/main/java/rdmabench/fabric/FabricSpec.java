@@ -4,19 +4,27 @@ import static rdmabench.spec.InvalidSpecException.require;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import rdmabench.agent.PortChoice;
 import rdmabench.agent.TrafficClass;
 import rdmabench.host.LinkEnd;
 import rdmabench.judge.Expectations;
+import rdmabench.spec.MemorySpec;
 
 /**
  * What the user asked of a fabric test.
  *
  * @param parallel the most pairs that run at once
  * @param ports those to test on every host; empty for all that are in use
+ * @param gpu the memory for a second pass
  */
 public record FabricSpec(
-        Layout pattern, int parallel, List<PortChoice> ports, TrafficClass traffic, Expectations expectations) {
+        Layout pattern,
+        int parallel,
+        List<PortChoice> ports,
+        TrafficClass traffic,
+        Expectations expectations,
+        Optional<MemorySpec.Location> gpu) {
     /** Who sends to whom. {@code INCAST} runs {@code QUICK} first, so that a slow port is not taken for congestion. */
     public enum Layout {
         QUICK,

@@ -17,6 +17,7 @@ import rdmabench.document.Measurement;
 import rdmabench.document.PortRef;
 import rdmabench.document.RunDocument;
 import rdmabench.host.Ceiling;
+import rdmabench.spec.MemorySpec;
 
 /** Runs ways on the testbed, and keeps the evidence, the document and the user up to date. */
 final class Rounds {
@@ -38,13 +39,20 @@ final class Rounds {
     boolean judged;
 
     private final Testbed testbed;
+    private final MemorySpec.Location memory;
     private final RunDocument.Builder document;
     private final Consumer<String> progress;
     private int savedSlowPairs;
 
-    Rounds(Testbed testbed, FabricSpec spec, RunDocument.Builder document, Consumer<String> progress) {
+    Rounds(
+            Testbed testbed,
+            FabricSpec spec,
+            MemorySpec.Location memory,
+            RunDocument.Builder document,
+            Consumer<String> progress) {
         this.testbed = testbed;
         this.spec = spec;
+        this.memory = memory;
         this.document = document;
         this.progress = progress;
     }
@@ -59,6 +67,9 @@ final class Rounds {
 
     /** Runs the pattern's rounds, then more for the ports that they left short of partners. */
     void runAll(Collection<List<Port>> rails) {
+        if (rails.isEmpty()) {
+            return;
+        }
         Schedule schedule = new Schedule(rails);
         int count = schedule.rounds(spec.pattern());
         long stride =
@@ -139,7 +150,7 @@ final class Rounds {
 
     private List<Reading> run(List<Way> batch, Testbed.Load load) {
         List<Way> present = batch.stream().filter(this::isPresent).toList();
-        List<Reading> readings = present.isEmpty() ? List.of() : testbed.write(present, load);
+        List<Reading> readings = present.isEmpty() ? List.of() : testbed.write(present, load, memory);
         if (load == Testbed.Load.INCAST) {
             readings.forEach(evidence::addTraffic);
         } else {
@@ -151,7 +162,11 @@ final class Rounds {
         return readings;
     }
 
-    private void save(List<Reading> pair, Optional<String> variant) {
+    private void save(List<Reading> pair, Optional<String> purpose) {
+        boolean onGpu = memory instanceof MemorySpec.GpuMemory;
+        Optional<String> variant = onGpu
+                ? Optional.of("GPU memory" + purpose.map(text -> ", " + text).orElse(""))
+                : purpose;
         Reading out = pair.getFirst();
         Map<String, String> settings =
                 new LinkedHashMap<>(Map.of(LinkResult.RAIL, out.way().from().rail));
@@ -174,6 +189,7 @@ final class Rounds {
                                     .mapToDouble(Ceiling::gbps)
                                     .findFirst())));
             reading.failure()
+                    .filter(_ -> !onGpu)
                     .ifPresent(failure ->
                             settings.put(LinkResult.failureKey(back ? Flow.B_TO_A : Flow.A_TO_B), failure.code()));
         }

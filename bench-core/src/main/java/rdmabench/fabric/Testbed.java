@@ -9,6 +9,7 @@ import rdmabench.document.RunEvent;
 import rdmabench.host.Inventory;
 import rdmabench.host.LinkEnd;
 import rdmabench.judge.PortLog;
+import rdmabench.spec.MemorySpec;
 
 /** The hosts that a fabric test runs on. Its methods end early, with a {@link RunException}, only on an interrupt. */
 public interface Testbed {
@@ -36,7 +37,7 @@ public interface Testbed {
     void watch(List<Port> ports);
 
     /** A way with a host that is lost gives no reading. */
-    List<Reading> write(List<Way> ways, Load load);
+    List<Reading> write(List<Way> ways, Load load, MemorySpec.Location memory);
 
     /** Why a host takes no further part, starting with its name. */
     Optional<String> loss(String host);

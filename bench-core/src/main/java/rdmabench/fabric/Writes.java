@@ -27,6 +27,7 @@ import rdmabench.judge.Probes;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
 import rdmabench.result.Throughput;
+import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Operation;
 import rdmabench.spec.RunLength;
 
@@ -65,11 +66,12 @@ final class Writes {
         Optional<Finding> failure = Optional.empty();
         boolean starved;
 
-        Attempt(Way way) {
+        Attempt(Way way, MemorySpec.Location memory) {
             this.way = way;
             link = agents.link(way);
             judge = new Judge(link, spec.expectations());
-            plan = wide && !link.isSoftware() ? Plans.widerWrites(link) : Plans.large(link, Operation.WRITE);
+            plan = (wide && !link.isSoftware() ? Plans.widerWrites(link) : Plans.large(link, Operation.WRITE))
+                    .in(memory);
         }
 
         Trial trial() {
@@ -109,10 +111,10 @@ final class Writes {
         this.spec = spec;
     }
 
-    List<Reading> run(List<Way> ways, Testbed.Load load) {
+    List<Reading> run(List<Way> ways, Testbed.Load load, MemorySpec.Location memory) {
         List<Attempt> attempts = agents.each(
                 ways,
-                way -> new Attempt(way).step(attempt -> {
+                way -> new Attempt(way, memory).step(attempt -> {
                     if (load == Testbed.Load.ALONE || !way.halves().stream().allMatch(rates::containsKey)) {
                         probe(attempt);
                     }
@@ -147,7 +149,8 @@ final class Writes {
     private void measureAlone(Attempt attempt) {
         double mark = attempt.judge.passMarkGbps();
         Bandwidths.Result result = Bandwidths.writes(attempt.link, attempt.plan.memory(), WINDOW, mark);
-        wide |= result.gbps() >= mark && result.plan().equals(Plans.widerWrites(attempt.link));
+        wide |= result.gbps() >= mark
+                && result.plan().queues().equals(Plans.widerWrites(attempt.link).queues());
         attempt.plan = result.plan();
         attempt.bandwidth = Optional.of(result.bandwidth());
         attempt.starved = !result.starved().isEmpty();

@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import rdmabench.agent.GpuChoice;
 import rdmabench.check.CheckTraffic;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
@@ -43,16 +42,13 @@ public final class CheckCommand implements Subcommand {
     @Option(names = "--tcp", description = "Measure TCP on the same link too.")
     private boolean tcp;
 
-    @Option(
-            names = "--gpu",
-            paramLabel = "N|nearest",
-            description = "Measure writes between GPUs too: each host's of this index, or the one nearest its adapter.")
-    private @Nullable String gpu;
+    @Mixin
+    private GpuOption gpu;
 
     @Override
     public ExitStatus run(Console console, RunDocument.Builder document) {
         Expectations expectations = rate.toSpec(maxLatencyUs);
-        Optional<MemorySpec.Location> memory = Optional.ofNullable(gpu).map(GpuChoice::of);
+        Optional<MemorySpec.Location> memory = gpu.toSpec();
         return link.run(
                 console, document, expectations, _ -> new CheckTraffic(Optional.ofNullable(duration), tcp, memory));
     }

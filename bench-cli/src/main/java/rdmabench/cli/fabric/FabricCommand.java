@@ -13,6 +13,7 @@ import rdmabench.cli.ExitStatus;
 import rdmabench.cli.ResultFiles;
 import rdmabench.cli.Signals;
 import rdmabench.cli.Subcommand;
+import rdmabench.cli.check.GpuOption;
 import rdmabench.cli.check.RateOptions;
 import rdmabench.cli.check.TrafficClassOptions;
 import rdmabench.document.RunDocument;
@@ -56,6 +57,9 @@ public final class FabricCommand implements Subcommand {
     private TrafficClassOptions trafficClass;
 
     @Mixin
+    private GpuOption gpu;
+
+    @Mixin
     private ResultFiles files;
 
     @Override
@@ -65,7 +69,8 @@ public final class FabricCommand implements Subcommand {
                 parallel,
                 ports.stream().map(PortChoice::parse).toList(),
                 trafficClass.toSpec(),
-                rate.toSpec(null));
+                rate.toSpec(null),
+                gpu.toSpec());
         List<Host> named = hosts.list();
         Function<Host, Agent> launcher = hosts.launcher(named);
         Console people = files.prepare(console);

@@ -113,7 +113,7 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
                         : "of the fastest pair, where there is no ceiling");
     }
 
-    /** Incast is left out, as a sender's share says nothing of its port. */
+    /** Incast and GPU memory are left out, as their figures are not the port's own. */
     private static Stream<Sample> samples(LinkResult link) {
         String rail = link.settings().getOrDefault(LinkResult.RAIL, "");
         OptionalDouble ceiling =
@@ -126,7 +126,8 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
                 samples.add(new Sample(rail, from, to, -1, ceiling, true));
             }
             link.measurements().stream()
-                    .filter(each -> each.flow() == flow && !isIncast(each))
+                    .filter(each -> each.flow() == flow
+                            && each.variant().orElse("retest").startsWith("retest"))
                     .forEach(each -> each.bandwidth()
                             .ifPresent(bandwidth -> samples.add(new Sample(
                                     rail,

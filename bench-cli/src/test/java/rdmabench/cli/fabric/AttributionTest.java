@@ -6,6 +6,7 @@ import static rdmabench.cli.fabric.SimulatedFabric.hostOf;
 import static rdmabench.cli.fabric.SimulatedFabric.port;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -14,6 +15,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
+import rdmabench.agent.GpuChoice;
 import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
 import rdmabench.document.RunDocument;
@@ -196,5 +198,15 @@ class AttributionTest {
                     assertThat(finding.place()).isEqualTo(port(4, 0));
                     assertThat(finding.evidence()).startsWith(port(9, 0));
                 });
+    }
+
+    @Example
+    void gpuMemoryIsJudgedOnThePortsThatPassedInHostMemory() {
+        fabric.gpu = Optional.of(GpuChoice.of("nearest"));
+        fabric.distantGpus.add(port(5, 2));
+        fabric.weak.put(port(6, 1) + " out", 0.5);
+        assertThat(failures(fabric.run(Layout.QUICK)))
+                .containsExactlyInAnyOrder(
+                        "slow-gpu " + port(5, 2) + " in both directions", "slow-port " + port(6, 1) + " when sending");
     }
 }

@@ -127,4 +127,19 @@ class FabricTest {
         assertThat(run.text()).contains("3 targets with up to 2 senders", "tclass 104", "another name for");
         assertThat(Files.readString(record)).contains("traffic_class=104", "sl=3", "pkey_index=1");
     }
+
+    @Test
+    @Tag("slow")
+    void namesTheAgentThatIsSlowInGpuMemory() throws IOException {
+        for (String settings : List.of(GOOD, GOOD + " GPU_GBPS=16", GOOD)) {
+            agents.add(Served.start(
+                    Launch.installed("serve")
+                            .nic(Served.COPYING + settings)
+                            .under(Launch.ROOT.resolve("lab/stand-in-gpu/run").toString()),
+                    "127.0.0.1"));
+        }
+        Judged run = Judged.run(fabric("--timeout 60 -d ideal0 --gpu 0"));
+        assertThat(run.assertFailed("slow-gpu").summary()).contains("when sending");
+        assertThat(blamed(run)).containsExactly(name(1) + " ideal0:1");
+    }
 }

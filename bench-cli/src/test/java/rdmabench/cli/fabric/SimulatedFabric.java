@@ -50,6 +50,7 @@ import rdmabench.judge.Expectations;
 import rdmabench.judge.Judge;
 import rdmabench.judge.PortLog;
 import rdmabench.result.Throughput;
+import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Operation;
 
 /** A testbed that computes its figures from planted faults and seeded noise. */
@@ -79,6 +80,10 @@ final class SimulatedFabric implements Testbed {
     /** The chance that other traffic spoils one figure of a round. */
     double blips;
 
+    /** The ports that are slow in GPU memory. */
+    final Set<String> distantGpus = new HashSet<>();
+
+    Optional<MemorySpec.Location> gpu = Optional.empty();
     int calls;
     int widest;
     private final Random random;
@@ -121,7 +126,7 @@ final class SimulatedFabric implements Testbed {
         this.expectations = expectations;
         return FabricRun.execute(
                 this,
-                new FabricSpec(pattern, parallel, List.of(), TrafficClass.DEFAULT, expectations),
+                new FabricSpec(pattern, parallel, List.of(), TrafficClass.DEFAULT, expectations, gpu),
                 RunDocument.builder("simulation", List.of("fabric")),
                 _ -> {});
     }
@@ -154,7 +159,7 @@ final class SimulatedFabric implements Testbed {
     }
 
     @Override
-    public List<Reading> write(List<Way> ways, Load load) {
+    public List<Reading> write(List<Way> ways, Load load, MemorySpec.Location memory) {
         calls++;
         widest = Math.max(widest, ways.size());
         Map<String, Long> hostLoads = ways.stream()
@@ -184,6 +189,11 @@ final class SimulatedFabric implements Testbed {
                     }
                     double share = Math.min(
                             weak.getOrDefault(way.from() + " out", 1.0), weak.getOrDefault(way.to() + " in", 1.0));
+                    if (memory instanceof MemorySpec.GpuMemory
+                            && (distantGpus.contains(way.from().toString())
+                                    || distantGpus.contains(way.to().toString()))) {
+                        share /= 2;
+                    }
                     share = Math.min(share, switches.applyAsDouble(way, ways.size()));
                     if (load == Load.INCAST) {
                         share *= incast.applyAsDouble(way) / senders.get(way.to());

@@ -1,0 +1,20 @@
+package rdmabench.cli.check;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import rdmabench.agent.GpuChoice;
+import rdmabench.spec.MemorySpec;
+
+/** The option that measures GPU memory beside host memory. */
+public final class GpuOption {
+    @Option(
+            names = "--gpu",
+            paramLabel = "N|nearest",
+            description = "Measure writes between GPUs too: each host's of this index, or the one nearest its adapter.")
+    private @Nullable String gpu;
+
+    public Optional<MemorySpec.Location> toSpec() {
+        return Optional.ofNullable(gpu).map(GpuChoice::of);
+    }
+}
