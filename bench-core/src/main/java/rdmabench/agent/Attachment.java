@@ -58,7 +58,7 @@ record Attachment(
 
     LinkTerms terms() {
         require(Mtu.isValid(mtuBytes), "there is no MTU of " + mtuBytes);
-        return new LinkTerms(mtuBytes, PAGE_BYTES, CACHE_LINE_BYTES, gidIndex.isPresent(), Integer.MAX_VALUE);
+        return new LinkTerms(mtuBytes, PAGE_BYTES, CACHE_LINE_BYTES, gidIndex.isPresent(), Integer.MAX_VALUE, false);
     }
 
     /** With a port number for the kernel to choose. */

@@ -17,7 +17,6 @@ import rdmabench.spec.Operation;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.Access;
-import rdmabench.verbs.Device;
 import rdmabench.verbs.ProtectionDomain;
 
 /** Allocates, registers and fills the memory of an endpoint. */
@@ -41,7 +40,10 @@ final class Buffers {
     }
 
     /** Returns each queue pair's areas. As in perftest, a region holds all its local areas and then all its exposed ones. */
-    static List<Areas> allocate(ProtectionDomain domain, TestSpec spec, long areaBytes, CloseStack owned) {
+    static List<Areas> allocate(Endpoint.Basis basis, CloseStack owned) {
+        ProtectionDomain domain = basis.domain();
+        TestSpec spec = basis.spec();
+        long areaBytes = basis.geometry().areaBytes();
         MemorySpec memory = spec.memory();
         int qps = spec.queues().qps();
         int qpsPerRegion = memory.regionPerQp() ? 1 : qps;
@@ -54,8 +56,8 @@ final class Buffers {
         }
         List<Areas> all = new ArrayList<>();
         while (all.size() < qps) {
-            RegisteredBuffer region = owned.push(
-                    RegisteredBuffer.allocate(domain, memory.location(), regionBytes, access(spec, domain.device())));
+            RegisteredBuffer region =
+                    owned.push(RegisteredBuffer.allocate(domain, memory.location(), regionBytes, access(basis)));
             for (int i = 0; i < qpsPerRegion; i++) {
                 all.add(new Areas(
                         region,
@@ -68,10 +70,13 @@ final class Buffers {
         return all;
     }
 
-    static Set<Access> access(TestSpec spec, Device device) {
-        Set<Access> access = peerRights(spec.workload().operation());
+    static Set<Access> access(Endpoint.Basis basis) {
+        TestSpec spec = basis.spec();
+        boolean exposed = basis.terms().opensBothEnds()
+                || spec.workload().sends(basis.role().opposite());
+        Set<Access> access = exposed ? peerRights(spec.workload().operation()) : EnumSet.noneOf(Access.class);
         access.add(Access.LOCAL_WRITE);
-        if (device.isIwarp() && spec.workload().operation() == Operation.READ) {
+        if (basis.adapter().device().isIwarp() && spec.workload().operation() == Operation.READ) {
             // On iWARP the answer to a read arrives as a remote write.
             access.add(Access.REMOTE_WRITE);
         }

@@ -79,7 +79,7 @@ public final class Endpoint implements Resource {
         ProtectionDomain domain = owned.push(adapter.device().allocateProtectionDomain());
         basis = new Basis(adapter, domain, spec, role, terms);
         int qps = spec.queues().qps();
-        List<Areas> areas = Buffers.allocate(domain, spec, basis.geometry().areaBytes(), owned);
+        List<Areas> areas = Buffers.allocate(basis, owned);
         credits = basis.usesCredits()
                 ? owned.push(RegisteredBuffer.allocate(
                         domain, (long) CREDIT_BYTES * qps, EnumSet.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE)))

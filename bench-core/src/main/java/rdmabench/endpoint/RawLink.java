@@ -54,7 +54,7 @@ public final class RawLink {
                 endpoint.basis.domain(),
                 spec.memory().location(),
                 (long) slots * slotBytes,
-                Buffers.access(spec, endpoint.basis.adapter().device())));
+                Buffers.access(endpoint.basis)));
         Frames frames = new Frames(ethernet, sizeBytes);
         for (int slot = 0; slot < slots && !ethernet.forwards(); slot++) {
             byte[] frame = frames.frame(slot);

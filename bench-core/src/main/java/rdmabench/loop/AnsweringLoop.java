@@ -4,6 +4,10 @@ package rdmabench.loop;
 public record AnsweringLoop(Receiver receiver, Loop traffic, Stop stop) implements Loop {
     @Override
     public void run() {
+        answer();
+    }
+
+    private void answer() {
         while (receiver.collect() == 0) {
             if (stop.isRequested()) {
                 return;

@@ -39,6 +39,10 @@ public final class ForwardLoop implements Loop {
 
     @Override
     public void run() {
+        forward();
+    }
+
+    private void forward() {
         long received = 0;
 
         do {

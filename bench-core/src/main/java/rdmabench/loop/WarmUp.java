@@ -9,6 +9,7 @@ import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
 import rdmabench.spec.Role;
 import rdmabench.spec.TestSpec;
+import rdmabench.spec.Transport;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.CompletionWaiter;
 import rdmabench.verbs.Completions;
@@ -55,7 +56,7 @@ public final class WarmUp {
         this.spec = spec;
         this.role = role;
         this.credits = credits;
-        scratch = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
+        scratch = arena.allocate(4L * Long.BYTES, Long.BYTES).address();
         sends = SendList.offWire(arena, List.of(SendRequest.of(Operation.WRITE, Span.NONE, Target.CONNECTED)));
         receives = ReceiveList.offWire(arena);
         empty = Completions.offWire(arena, 0, 0);
@@ -78,6 +79,10 @@ public final class WarmUp {
             for (int round = 0; round < ROUNDS || !enough.hasPassed(); round++) {
                 warmUp.flowing().run();
                 warmUp.stalled().run();
+                if (spec.workload().transport() == Transport.RAW_PACKET
+                        && spec.workload().bidirectional()) {
+                    warmUp.answerFrames();
+                }
             }
         }
     }
@@ -119,7 +124,8 @@ public final class WarmUp {
         Workload workload = spec.workload();
         Receiver receiver = workload.receives(role) ? receiver(received) : null;
         if (workload.metric() == Metric.BANDWIDTH) {
-            return new BandwidthLoop(workload.sends(role) || credits ? sender(sent, 2) : null, receiver, waiter, stop);
+            return new BandwidthLoop(
+                    workload.sends(role) || credits ? sender(sent, lane(2)) : null, receiver, waiter, stop);
         }
         // The marker that this end writes is also the one that it waits for.
         Marker marker = workload.operation() == Operation.WRITE ? new Marker(scratch, incomingMarker) : null;
@@ -130,7 +136,7 @@ public final class WarmUp {
                 0,
                 Long.MAX_VALUE);
         return new LatencyLoop(
-                sender(sent, 1),
+                sender(sent, lane(1)),
                 receiver,
                 marker,
                 waiter,
@@ -139,13 +145,33 @@ public final class WarmUp {
                 stop);
     }
 
-    private Sender sender(Completions completions, int moderation) {
-        SendLane lane = new SendLane(
+    /** The loops of a raw Ethernet server that sends too. */
+    private void answerFrames() {
+        for (Completions found : List.of(oneReceived, empty)) {
+            SendLane lane = lane(1);
+            new ForwardLoop(
+                            sender(oneSent, lane),
+                            lane,
+                            receiver(found),
+                            Rotation.fixed(scratch + 2L * Long.BYTES),
+                            scratch,
+                            MESSAGES,
+                            stopped)
+                    .run();
+            new AnsweringLoop(receiver(found), stalled(), stopped).run();
+        }
+    }
+
+    private SendLane lane(int moderation) {
+        return new SendLane(
                 0,
                 sends,
                 new Rotation(scratch, 1, 2),
                 new Rotation(scratch, 1, 2),
                 new SendRules(MESSAGES, MESSAGES - 1, 1, moderation));
+    }
+
+    private Sender sender(Completions completions, SendLane lane) {
         if (spec.workload().verified()) {
             lane.verifyWith(verifier());
         }

@@ -66,7 +66,7 @@ record Greeting(Version peer, Adapter adapter, TestSpec test, LinkTerms link, Du
                         ? adapter.ignoringGidScope(session.port().preferIpv6())
                         : adapter,
                 test,
-                new LinkTerms(mtuBytes, pageBytes, cacheLineBytes, usesGid, peerReadLimit),
+                new LinkTerms(mtuBytes, pageBytes, cacheLineBytes, usesGid, peerReadLimit, true),
                 peerPause);
     }
 
