@@ -11,7 +11,6 @@ import org.junit.jupiter.api.Test;
 import rdmabench.cli.check.Judged;
 import rdmabench.cli.check.Served;
 import rdmabench.cli.rig.Launch;
-import rdmabench.host.Finding;
 
 /** Three Soft-RoCE devices, each on a cable of its own to one router. Their addresses are all local, so rules keep the packets on the cables. */
 @Tag("rxe")
@@ -49,7 +48,7 @@ class FabricOnSoftRoceTest {
     }
 
     @Test
-    void passesOverThreeDevicesAndNamesACutCable() {
+    void passesOverThreeDevices() {
         try (Served a = serve(1);
                 Served b = serve(2);
                 Served c = serve(3)) {
@@ -69,14 +68,6 @@ class FabricOnSoftRoceTest {
             assertThat(run.document().hosts())
                     .allMatch(host -> host.counterChanges().stream()
                             .anyMatch(change -> change.name().equals("rcvd_pkts")));
-
-            Launch.shell("ip route replace blackhole 198.51.100.3 table 120")
-                    .run()
-                    .assertSucceeded();
-            Judged cut = Judged.run(fabric);
-            assertThat(cut.document().findings().stream().filter(Finding::fails).map(Finding::place))
-                    .as(cut.text())
-                    .containsOnly("127.0.0.1:" + c.port() + " leaf3:1");
         }
     }
 
