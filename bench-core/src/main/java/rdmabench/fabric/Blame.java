@@ -246,9 +246,7 @@ final class Blame {
                 .filter(way -> !inquiry.isExplained(way))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         rounds.failures.values().stream()
-                .filter(reading -> !inquiry.isExplained(reading.way())
-                        && !onBadPaths.contains(reading.way())
-                        && !unretested.contains(reading.way()))
+                .filter(reading -> isUnreported(reading) || (!inquiry.isExplained(reading.way()) && !onBadPaths.contains(reading.way()) && !unretested.contains(reading.way())))
                 .collect(Collectors.groupingBy(
                         reading -> reading.failure().orElseThrow().code(), TreeMap::new, Collectors.toList()))
                 .forEach((_, readings) -> intermittent(readings));
@@ -285,7 +283,13 @@ final class Blame {
         }
     }
 
-    /** A set-up that failed names its own host. Anything else may have been either end, or the path. */
+    /** That an end is slow does not account for corrupt data, nor for any failure if the slowness only warned. */
+private boolean isUnreported(Reading failed) {
+  Finding cause = failed.failure().orElseThrow();
+  return Fault.CORRUPT_DATA.is(cause) ? findings.stream().noneMatch(Fault.CORRUPT_DATA::is) : rounds.isPresent(failed.way()) && findings.stream().noneMatch(Finding::fails);
+}
+
+/** A set-up that failed names its own host. Anything else may have been either end, or the path. */
     private void intermittent(List<Reading> readings) {
         if (Fault.isAny(readings.getFirst().failure().orElseThrow(), Fault.LOCKED_MEMORY, Fault.SET_UP_FAILED)) {
             readings.forEach(reading -> findings.add(reading.failure().orElseThrow()));

@@ -1,5 +1,6 @@
 package rdmabench.cli.fabric;
 
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static rdmabench.cli.fabric.SimulatedFabric.failures;
 import static rdmabench.cli.fabric.SimulatedFabric.hostOf;
@@ -209,4 +210,11 @@ class AttributionTest {
                 .containsExactlyInAnyOrder(
                         "slow-gpu " + port(5, 2) + " in both directions", "slow-port " + port(6, 1) + " when sending");
     }
+
+@Test
+void aSlowHostDoesNotHideCorruptData() {
+  fabric.overloaded.add(Models.name(3));
+  fabric.corruptOnce.add(SimulatedFabric.port(3, 1));
+  assertThat(fabric.run(Layout.QUICK).findings()).filteredOn(Finding::fails).extracting(Finding::code).containsExactlyInAnyOrder("slow-host", "corrupt-data");
+}
 }

@@ -66,7 +66,10 @@ final class SimulatedFabric implements Testbed {
     /** Hosts that are slow when several of their ports run. */
     final Set<String> overloaded = new HashSet<>();
 
-    /** By host, the calls after which it is lost. */
+    /** The ports whose next probe arrives corrupt. */
+final Set<String> corruptOnce = new HashSet<>();
+
+/** By host, the calls after which it is lost. */
     final Map<String, Integer> lifetimes = new HashMap<>();
 
     final Map<String, Set<String>> partners = new HashMap<>();
@@ -214,7 +217,11 @@ final class SimulatedFabric implements Testbed {
     private Reading reading(Way way, double share) {
         Link link = link(way);
         Judge judge = new Judge(link, expectations);
-        if (share == 0) {
+        if (corruptOnce.remove(way.from().toString())) {
+ Finding corrupt = Fault.CORRUPT_DATA.on(way.to().end(), "corrupt data", "offset 0", "check the adapters");
+ return new Reading(way, link, judge, Optional.empty(), Optional.of(corrupt), false);
+}
+if (share == 0) {
             return new Reading(
                     way,
                     link,
