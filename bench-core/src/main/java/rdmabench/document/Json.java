@@ -53,7 +53,10 @@ public final class Json {
             JsonNode tree = MAPPER.readTree(text);
             JsonNode version = tree.path("schemaVersion");
             if (!version.isInt() || version.intValue() < 1) {
-                throw new RunException("it is JSON, but not a result document: it has no schemaVersion");
+                throw new RunException(
+                        tree.has("test_info")
+                                ? "it is from --out_json, which records no unit; use --json, or the saved text output"
+                                : "it is JSON, but not a result document: it has no schemaVersion");
             }
             if (version.intValue() > RunDocument.SCHEMA_VERSION) {
                 throw new RunException("it has schema version " + version + ", and this release reads up to "

@@ -246,7 +246,10 @@ final class Blame {
                 .filter(way -> !inquiry.isExplained(way))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         rounds.failures.values().stream()
-                .filter(reading -> isUnreported(reading) || (!inquiry.isExplained(reading.way()) && !onBadPaths.contains(reading.way()) && !unretested.contains(reading.way())))
+                .filter(reading -> isUnreported(reading)
+                        || (!inquiry.isExplained(reading.way())
+                                && !onBadPaths.contains(reading.way())
+                                && !unretested.contains(reading.way())))
                 .collect(Collectors.groupingBy(
                         reading -> reading.failure().orElseThrow().code(), TreeMap::new, Collectors.toList()))
                 .forEach((_, readings) -> intermittent(readings));
@@ -270,8 +273,10 @@ final class Blame {
                             inquiry.slowAgain,
                             LOAD_REMEDY));
         }
-        List<Way> recovered =
-                inquiry.recovered.stream().filter(way -> !inquiry.isBlamed(way)).toList();
+        Set<Way> failed = rounds.failures.values().stream().map(Reading::way).collect(Collectors.toSet());
+        List<Way> recovered = inquiry.recovered.stream()
+                .filter(way -> !inquiry.isBlamed(way) && !failed.contains(way))
+                .toList();
         if (!recovered.isEmpty()) {
             findings.add(Fault.SLOW_UNDER_LOAD.on(
                     FABRIC,
@@ -284,17 +289,28 @@ final class Blame {
     }
 
     /** That an end is slow does not account for corrupt data, nor for any failure if the slowness only warned. */
-private boolean isUnreported(Reading failed) {
-  Finding cause = failed.failure().orElseThrow();
-  return Fault.CORRUPT_DATA.is(cause) ? findings.stream().noneMatch(Fault.CORRUPT_DATA::is) : rounds.isPresent(failed.way()) && findings.stream().noneMatch(Finding::fails);
-}
+    private boolean isUnreported(Reading failed) {
+        Finding cause = failed.failure().orElseThrow();
+        return Fault.CORRUPT_DATA.is(cause)
+                ? findings.stream().noneMatch(Fault.CORRUPT_DATA::is)
+                : rounds.isPresent(failed.way()) && findings.stream().noneMatch(Finding::fails);
+    }
 
-/** A set-up that failed names its own host. Anything else may have been either end, or the path. */
+    /** A set-up that failed names its own host. Anything else may have been either end, or the path. */
     private void intermittent(List<Reading> readings) {
         if (Fault.isAny(readings.getFirst().failure().orElseThrow(), Fault.LOCKED_MEMORY, Fault.SET_UP_FAILED)) {
             readings.forEach(reading -> findings.add(reading.failure().orElseThrow()));
         } else {
-            add(Fault.SLOW_PATH, NOWHERE, "traffic is", " at times", "no retest placed the fault: ", readings, "");
+            readings.forEach(reading -> inquiry.doubted.addAll(
+                    List.of(reading.way().from(), reading.way().to())));
+            add(
+                    Fault.SLOW_PATH,
+                    NOWHERE,
+                    paths(readings.getFirst().way().from().rail, readings),
+                    " at times",
+                    "no retest placed the fault: ",
+                    readings,
+                    "");
         }
     }
 }

@@ -93,7 +93,7 @@ public final class FabricRun {
         Map<String, List<Port>> byHost =
                 ports.stream().collect(Collectors.groupingBy(port -> port.end().host()));
         sites.forEach(site -> account(site, byHost.getOrDefault(site.host(), List.of()), counters));
-        return conclude(byHost);
+        return conclude(byHost, inquiry.doubted);
     }
 
     private void attempt(Runnable work) {
@@ -172,9 +172,12 @@ public final class FabricRun {
         long unknown = ports.size()
                 - logs.size()
                 + found.stream().filter(Fault.EVIDENCE_UNKNOWN::is).count();
-        String detail =
-                (unknown == 0 ? "no error, loss or flap" : "unknown on " + unknown + " of " + ports.size() + " ports")
-                        + (congestion.isEmpty() ? "" : "; congestion: " + CounterFindings.describe(congestion));
+        String detail = (ports.isEmpty()
+                        ? "not read"
+                        : unknown == 0
+                                ? "no error, loss or flap"
+                                : "unknown on " + unknown + " of " + ports.size() + " ports")
+                + (congestion.isEmpty() ? "" : "; congestion: " + CounterFindings.describe(congestion));
         Check check = Check.of("counters and port events", found, detail);
         document.check(
                 check.status() == Check.Status.PASS && (unknown > 0 || ports.isEmpty())
@@ -210,7 +213,7 @@ public final class FabricRun {
         return own.stream().anyMatch(port -> !rounds.evidence.partners(port).isEmpty());
     }
 
-    private RunDocument conclude(Map<String, List<Port>> byHost) {
+    private RunDocument conclude(Map<String, List<Port>> byHost, Set<Port> doubted) {
         List<Finding> all = findings.stream().distinct().toList();
         Map<String, List<Finding>> placed = all.stream().collect(Collectors.groupingBy(Finding::host));
         document.check(pairs(placed.getOrDefault(Blame.FABRIC, List.of())));
@@ -218,7 +221,7 @@ public final class FabricRun {
             List<Port> own = byHost.getOrDefault(site.host(), List.of());
             Check check = Check.of(
                     "host " + site.host(), placed.getOrDefault(site.host(), List.of()), count(own.size(), "port"));
-            boolean proven = isTested(own) && own.stream().allMatch(this::isGood);
+            boolean proven = isTested(own) && own.stream().allMatch(port -> isGood(port) && !doubted.contains(port));
             document.check(
                     check.status() == Check.Status.FAIL || proven
                             ? check

@@ -50,6 +50,9 @@ final class Inquiry {
     /** Those that were still bad when a round was run again, if most of the fabric had recovered alone. */
     final List<Reading> slowAgain = new ArrayList<>();
 
+    /** The ends of ways whose failure no retest placed. */
+    final Set<Port> doubted = new HashSet<>();
+
     /** The ways that await a retest. */
     final Deque<Way> waiting;
 

@@ -97,7 +97,11 @@ public final class Judge {
                     way.a().info(),
                     measured + ", less than --expect-gbps",
                     "--expect-gbps is " + Figures.of(expectations.gbps().getAsDouble()) + ", and counts payload only",
-                    remedy));
+                    ceiling.filter(limit -> limit.gbps() < expectations.gbps().getAsDouble())
+                            .map(
+                                    limit -> "this link can carry at most " + Figures.gbps(limit.gbps())
+                                            + " of payload: lower --expect-gbps, or find out why it trained lower than you expect")
+                            .orElse(remedy)));
         }
         return findings;
     }

@@ -129,7 +129,7 @@ final class SoakLog {
 
     /** What was sent just before a break is not counted, as nobody can say how much of it arrived. */
     private void idle() {
-        Answer.Progress nothing = new Answer.Progress(1, 0, 0, 0);
+        Answer.Progress nothing = new Answer.Progress(1, 0, 0, System.nanoTime() - brokenSinceNanos.orElseThrow());
         progress(List.of(nothing, nothing));
     }
 
@@ -188,7 +188,9 @@ final class SoakLog {
         if (breaks > 0) {
             TrialException first = requireNonNull(firstBreak);
             String summary = "the link broke " + (breaks == 1 ? "once" : breaks + " times")
-                    + (brokenSinceNanos.isPresent() ? ", and did not come back" : ", and came back");
+                    + (brokenSinceNanos.isEmpty()
+                            ? ", and came back"
+                            : reconnections > 0 ? ", and was broken at the end" : ", and did not come back");
             run.rule(
                     "link stays up",
                     List.of(Fault.LINK_BROKE.on(
@@ -206,6 +208,8 @@ final class SoakLog {
         }
         for (Direction direction : directions) {
             Throughput whole = new Throughput(plan.sizeBytes(), direction.messages, accountedNanos, 0, 0);
+            // Intervals too short to count alone still lower the mean.
+            worstIntervalGbps = Math.min(worstIntervalGbps, Bandwidth.of(whole).gbps());
             run.add(plan.measurement(direction.flow, Bandwidth.of(whole).with(direction.timeline.slices()))
                     .withVariant("verified"));
         }
@@ -241,6 +245,6 @@ final class SoakLog {
 
     String summary() {
         return Figures.of(verifiedBytes() / 1e9) + " GB verified in " + Figures.of(accountedNanos / 1e9)
-                + " s with no error, stall or flap";
+                + " s with no corrupt byte, stall or break; the rate is not judged";
     }
 }

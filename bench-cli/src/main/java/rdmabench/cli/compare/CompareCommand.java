@@ -53,12 +53,15 @@ public final class CompareCommand implements Subcommand {
         long regressions = comparison.pairs().stream()
                 .filter(pair -> pair.isRegression(share))
                 .count();
-        Verdict verdict = regressions > 0 ? Verdict.FAIL : unfinished ? Verdict.ERROR : Verdict.PASS;
+        // A link that broke has lost its worst figures, so those that are left prove nothing.
+        boolean failed =
+                latest.verdict() == Verdict.FAIL && (base.verdict() != Verdict.FAIL || comparison.onlyInBase() > 0);
+        Verdict verdict = regressions > 0 || failed ? Verdict.FAIL : unfinished ? Verdict.ERROR : Verdict.PASS;
         console.println(verdict + ": "
                 + (verdict == Verdict.ERROR
                         ? "the new run did not finish"
-                        : regressions + " of " + comparison.pairs().size() + " figures worse by more than " + percent
-                                + "%"));
+                        : (failed ? "the new run failed; " : "") + regressions + " of "
+                                + comparison.pairs().size() + " figures worse by more than " + percent + "%"));
         if (latest.verdict() != Verdict.PASS) {
             console.println(
                     "The new run's own verdict is " + latest.verdict() + ": " + Console.printable(latest.summary()));

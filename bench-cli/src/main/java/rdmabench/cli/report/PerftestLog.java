@@ -4,15 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.document.Bandwidth;
 import rdmabench.document.Flow;
@@ -54,6 +57,9 @@ final class PerftestLog {
             Operation.FETCH_AND_ADD);
     private static final Pattern FIELD = Pattern.compile(
             "(Device|Number of qps|Connection type|Mtu|Link type|Max inline data|TX depth|CQ Moderation|Post List|rdma_cm QPs)\\h*:\\h*([^\\h\\[]+)");
+    private static final Pattern FAILURE = Pattern.compile(
+            "Completion with error|Failed status \\d|Failed to complete run_iter|Couldn't post|Did not get Message|ib_\\w+_(bw|lat): (?!warning)");
+    private static final int LARGEST_SWEEP_BYTES = 8 << 20;
     private static final Pattern BLANKS = Pattern.compile("\\h+");
     private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
     private static final Pattern FIGURE = Pattern.compile("\\d{1,18}(\\.\\d+)?");
@@ -93,6 +99,10 @@ final class PerftestLog {
     }
 
     private final List<Test> tests = new ArrayList<>();
+
+    /** The places, from 1, of the tests that broke off. */
+    private final Set<Integer> broken = new HashSet<>();
+
     private boolean serverIsNext;
     private boolean inHalfOfSum;
     private @Nullable String header;
@@ -112,10 +122,13 @@ final class PerftestLog {
         String line = raw.length() > LONGEST_LINE ? "" : COLOUR.matcher(raw).replaceAll("");
         Matcher title = TITLE.matcher(line);
         if (title.find()) {
+            noteUnclosedSweep();
             tests.add(new Test(title, serverIsNext));
             serverIsNext = false;
             inHalfOfSum = false;
             header = null;
+        } else if (FAILURE.matcher(line).find()) {
+            broken.add(tests.size());
         } else if (line.contains("Waiting for client to connect")) {
             serverIsNext = true;
         } else if (line.contains("Local results:") || line.contains("Remote results:")) {
@@ -130,6 +143,16 @@ final class PerftestLog {
             FIELD.matcher(line)
                     .results()
                     .forEach(field -> tests.getLast().fields().putIfAbsent(field.group(1), field.group(2)));
+        }
+    }
+
+    /** A table with no closing rule is normal for one size, as an endless run prints none. */
+    private void noteUnclosedSweep() {
+        List<Measurement> rows = header == null ? List.of() : tests.getLast().measurements();
+        if (rows.size() > 1
+                && rows.getFirst().sizeBytes() < rows.getLast().sizeBytes()
+                && rows.getLast().sizeBytes() < LARGEST_SWEEP_BYTES) {
+            broken.add(tests.size());
         }
     }
 
@@ -220,10 +243,15 @@ final class PerftestLog {
             throw new RunException(
                     "it is neither a result document nor the output of perftest: it has no title such as RDMA_Write BW Test");
         }
+        noteUnclosedSweep();
         // The passive end of a read or atomic latency test prints no table.
-        long unfinished = tests.stream()
-                .filter(test -> test.measurements().isEmpty()
-                        && !(test.server() && test.operation().fetches()))
+        long unfinished = IntStream.range(0, tests.size())
+                .filter(index -> {
+                    Test test = tests.get(index);
+                    return broken.contains(index + 1)
+                            || (test.measurements().isEmpty()
+                                    && !(test.server() && test.operation().fetches()));
+                })
                 .count();
         List<LinkResult> links = tests.stream()
                 .filter(test -> !test.measurements().isEmpty())
@@ -237,7 +265,8 @@ final class PerftestLog {
                 RunDocument.SCHEMA_VERSION,
                 unfinished > 0 ? Verdict.ERROR : Verdict.PASS,
                 unfinished > 0
-                        ? unfinished + " of the " + tests.size() + " tests in this output of perftest gave no result"
+                        ? unfinished + " of the " + tests.size()
+                                + " tests in this output of perftest broke off or gave no result"
                         : "perftest gave these figures; they are not judged",
                 new Invocation("perftest", List.of(), Optional.empty(), OptionalDouble.empty(), false),
                 List.of(),

@@ -54,4 +54,13 @@ class CompareTest {
         compare("\"rc\"", "\"uc\"", "").assertFailed(3, "nothing in common", "(UC)");
         compare("node2", "node3", "--tolerance NaN").assertFailed(2, "--tolerance");
     }
+
+    @Test
+    void aNewRunThatFailedDoesNotPass() throws IOException {
+        Outcome outcome = Launch.inProcess("compare")
+                .with(Documents.edited(folder, "\"verdict\": \"fail\"", "\"verdict\": \"pass\""), Documents.VERSION_1)
+                .run();
+        assertThat(outcome.status()).isEqualTo(1);
+        assertThat(outcome.out()).startsWith("FAIL: the new run failed");
+    }
 }

@@ -1,6 +1,5 @@
 package rdmabench.cli.fabric;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static rdmabench.cli.fabric.SimulatedFabric.failures;
 import static rdmabench.cli.fabric.SimulatedFabric.hostOf;
@@ -16,6 +15,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 import rdmabench.agent.GpuChoice;
 import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
@@ -211,10 +211,13 @@ class AttributionTest {
                         "slow-gpu " + port(5, 2) + " in both directions", "slow-port " + port(6, 1) + " when sending");
     }
 
-@Test
-void aSlowHostDoesNotHideCorruptData() {
-  fabric.overloaded.add(Models.name(3));
-  fabric.corruptOnce.add(SimulatedFabric.port(3, 1));
-  assertThat(fabric.run(Layout.QUICK).findings()).filteredOn(Finding::fails).extracting(Finding::code).containsExactlyInAnyOrder("slow-host", "corrupt-data");
-}
+    @Test
+    void aSlowHostDoesNotHideCorruptData() {
+        fabric.overloaded.add(Models.name(3));
+        fabric.corruptOnce.add(SimulatedFabric.port(3, 1));
+        assertThat(fabric.run(Layout.QUICK).findings())
+                .filteredOn(Finding::fails)
+                .extracting(Finding::code)
+                .containsExactlyInAnyOrder("slow-host", "corrupt-data");
+    }
 }

@@ -67,9 +67,9 @@ final class SimulatedFabric implements Testbed {
     final Set<String> overloaded = new HashSet<>();
 
     /** The ports whose next probe arrives corrupt. */
-final Set<String> corruptOnce = new HashSet<>();
+    final Set<String> corruptOnce = new HashSet<>();
 
-/** By host, the calls after which it is lost. */
+    /** By host, the calls after which it is lost. */
     final Map<String, Integer> lifetimes = new HashMap<>();
 
     final Map<String, Set<String>> partners = new HashMap<>();
@@ -218,10 +218,10 @@ final Set<String> corruptOnce = new HashSet<>();
         Link link = link(way);
         Judge judge = new Judge(link, expectations);
         if (corruptOnce.remove(way.from().toString())) {
- Finding corrupt = Fault.CORRUPT_DATA.on(way.to().end(), "corrupt data", "offset 0", "check the adapters");
- return new Reading(way, link, judge, Optional.empty(), Optional.of(corrupt), false);
-}
-if (share == 0) {
+            Finding corrupt = Fault.CORRUPT_DATA.on(way.to().end(), "corrupt data", "offset 0", "check the adapters");
+            return new Reading(way, link, judge, Optional.empty(), Optional.of(corrupt), false);
+        }
+        if (share == 0) {
             return new Reading(
                     way,
                     link,

@@ -49,4 +49,14 @@ class PerftestLogTest {
                         .verdict())
                 .isEqualTo(Verdict.ERROR);
     }
+
+    @Test
+    void aRunThatBrokeOffAfterSomeRowsIsAnError() {
+        String open = LOG.substring(0, LOG.length() - RULE.length());
+        assertThat(PerftestLog.parse(open).verdict()).isEqualTo(Verdict.PASS);
+        for (String ending :
+                List.of(" Failed status 12: wr_id 0 syndrom 0x81\n", " 131072 1000 0.00 11000.00 0.088000\n")) {
+            assertThat(PerftestLog.parse(open + ending).verdict()).isEqualTo(Verdict.ERROR);
+        }
+    }
 }
