@@ -16,6 +16,9 @@ import rdmabench.cli.rig.Running;
 /** Each failure gives one message, status 1 and no row, and leaves no verbs object behind. */
 @Tag("ideal")
 class VerbFailureTest {
+    /** Findings about the host may follow it, and nothing else: a leak would add a line. */
+    private static final String ONE_MESSAGE = "ib_.*\n(FAIL .*\n( {6}.*\n)+)*";
+
     private static Outcome failing(String test, String nic, String fault) {
         Launch launch = Launch.installed(test + " -n 200").nic(nic + " LEAKS=1");
         int port = Ports.next();
@@ -26,7 +29,7 @@ class VerbFailureTest {
                 assertThat(server.await().assertFailed(1, "the peer").err()).hasLineCount(1);
             }
             assertThat(failed.rows()).isEmpty();
-            assertThat(failed.err()).hasLineCount(1);
+            assertThat(failed.err()).matches(ONE_MESSAGE);
             return failed;
         }
     }
@@ -94,7 +97,7 @@ class VerbFailureTest {
                 .nic(nic + " LEAKS=1")
                 .run();
 
-        assertThat(server.assertFailed(1, cause).err()).hasLineCount(1);
+        assertThat(server.assertFailed(1, cause).err()).matches(ONE_MESSAGE);
     }
 
     @ParameterizedTest
