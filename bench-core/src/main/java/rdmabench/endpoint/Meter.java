@@ -3,6 +3,7 @@ package rdmabench.endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import rdmabench.loop.Tally;
 import rdmabench.result.Throughput;
 
@@ -10,9 +11,10 @@ import rdmabench.result.Throughput;
 final class Meter {
     private static final int SECOND_PORT = 2;
     /** A reading that took longer was interrupted, and its count may not belong to its time. */
-    private static final long LONGEST_READING_NANOS = 200_000;
+    private static final long LONGEST_READING_NANOS = 500_000;
 
-    private static final int READING_ATTEMPTS = 5;
+    private static final long LOOK_AWAY_NANOS = 50_000;
+    private static final int READING_ATTEMPTS = 300;
 
     /** The messages completed by a moment. */
     record Reading(long nanos, long messages, long secondPortMessages) {}
@@ -88,13 +90,29 @@ final class Meter {
         return new Reading(nanos, messages(), secondPortMessages());
     }
 
+    /**
+     * Waits for each loop to empty its queue. One that was held up has a backlog, which would count in the next window
+     * with none of its time. A loop that never does is asleep, or stuck with nothing to count.
+     */
     Reading now() {
+        if (!hasTraffic()) {
+            return new Reading(System.nanoTime(), 0, 0);
+        }
+        long[] drains = new long[tallies.length];
         for (int attempt = 1; ; attempt++) {
             long before = System.nanoTime();
-            long messages = messages();
-            long secondPort = secondPortMessages();
-            if (System.nanoTime() - before < LONGEST_READING_NANOS || attempt == READING_ATTEMPTS) {
-                return new Reading(before, messages, secondPort);
+            for (int i = 0; i < drains.length; i++) {
+                drains[i] = tallies[i].drains();
+            }
+            LockSupport.parkNanos(LOOK_AWAY_NANOS);
+            boolean current = true;
+            for (int i = 0; i < drains.length; i++) {
+                current &= tallies[i].drains() > drains[i] + 1;
+            }
+            long nanos = System.nanoTime();
+            Reading reading = new Reading(nanos, messages(), secondPortMessages());
+            if ((current && System.nanoTime() - before < LONGEST_READING_NANOS) || attempt == READING_ATTEMPTS) {
+                return reading;
             }
         }
     }

@@ -16,6 +16,7 @@ public final class Receiver {
 
     private long received;
     private long lastEmptyNanos;
+    private boolean polledEmpty;
     private boolean windowIsFixed;
 
     public Receiver(List<ReceiveLane> lanes, Completions completions, ReceiveRules rules) {
@@ -58,6 +59,9 @@ public final class Receiver {
                 tally.finish(System.nanoTime());
             }
         }
+        if (found < completions.batch()) {
+            tally.noteDrained();
+        }
         return found;
     }
 
@@ -85,12 +89,17 @@ public final class Receiver {
 
     /**
      * Messages that were already waiting would count with none of their time, and make the rate too high. So the
-     * window opens at the poll that clears them. If most of the run was waiting, it opens when the queue was last empty.
+     * window opens just before the first arrival if a poll saw that, and otherwise at the poll that clears them. If most
+     * of the run was waiting, it opens when the queue was last empty.
      */
     private void openWindow(long pollNanos, int found) {
         long seen = received + found;
         if (seen == 0) {
             lastEmptyNanos = pollNanos;
+            polledEmpty = true;
+        } else if (polledEmpty) {
+            tally.start(lastEmptyNanos, total > 1 ? 1 : 0);
+            windowIsFixed = true;
         } else if (found < completions.batch() && seen <= largestBacklog) {
             tally.start(pollNanos, seen);
             windowIsFixed = true;

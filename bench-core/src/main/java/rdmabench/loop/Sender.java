@@ -76,6 +76,9 @@ public final class Sender {
         if (covered != 0) {
             advance(covered);
         }
+        if (!filledBatch(found)) {
+            tally.noteDrained();
+        }
         return found;
     }
 

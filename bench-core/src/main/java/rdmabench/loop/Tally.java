@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** How far a loop has come. One loop writes it, and any thread may read it. */
 public final class Tally {
     private final AtomicLong messages = new AtomicLong();
+    private final AtomicLong drains = new AtomicLong();
     private volatile boolean started;
     private volatile long startNanos;
     private volatile long messagesBeforeStart;
@@ -19,6 +20,15 @@ public final class Tally {
 
     void count(long total) {
         messages.lazySet(total);
+    }
+
+    void noteDrained() {
+        drains.lazySet(drains.getPlain() + 1);
+    }
+
+    /** How often a poll has left the queue empty. While this stands still, the count may be behind the device's. */
+    public long drains() {
+        return drains.get();
     }
 
     void finish(long nanos) {

@@ -34,6 +34,10 @@ record Limits(double bytesPerSecond, double messagesPerSecond, RateUnit unit) {
         return new Limits(bandwidth.value() / given.fromBytes(1), rate.value() * scale, unit);
     }
 
+    boolean areSet() {
+        return bytesPerSecond > 0 || messagesPerSecond > 0;
+    }
+
     /** A line for each limit that the row misses. */
     List<String> missedBy(Report row) {
         List<String> missed = new ArrayList<>();

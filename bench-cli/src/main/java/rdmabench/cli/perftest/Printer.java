@@ -39,6 +39,7 @@ final class Printer implements SessionListener {
     private @Nullable CpuTimes cpuAtStart;
     private @Nullable String validation;
     private volatile boolean limitWasMissed;
+    private volatile boolean limitsWereChecked;
 
     Printer(Arguments arguments, SessionSpec session, Console console) {
         this.arguments = arguments;
@@ -125,6 +126,7 @@ final class Printer implements SessionListener {
     @Override
     public void bandwidth(Report report) {
         print(output -> bandwidthTable.row(report, output));
+        limitsWereChecked = true;
         for (String missed : limits.missedBy(report)) {
             limitWasMissed = true;
             console.error(arguments.tool().commandName() + ": " + missed);
@@ -187,6 +189,11 @@ final class Printer implements SessionListener {
     @Override
     public void stopped(boolean here) {
         describe(here ? List.of("", " User stopped traffic") : List.of(" Client closed connection"));
+        if (here && limits.areSet() && !limitsWereChecked) {
+            limitWasMissed = true;
+            console.error(arguments.tool().commandName()
+                    + ": stopped before the first row, so the limits were never checked");
+        }
     }
 
     @Override

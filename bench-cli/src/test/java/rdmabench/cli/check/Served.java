@@ -59,7 +59,7 @@ public record Served(Running process, int port, String address) implements AutoC
 
     /** Tests that a shell runs in the background would otherwise pass on its deafness to Ctrl-C. */
     private static Launch installed(String line, String settings) {
-        return Launch.installed(line).nic(COPYING + settings).under("env --default-signal=INT");
+        return Launch.installed(line).nic(COPYING + settings);
     }
 
     public Agent agent() {

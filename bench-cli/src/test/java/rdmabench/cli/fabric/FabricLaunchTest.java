@@ -51,8 +51,7 @@ class FabricLaunchTest {
     @Tag("slow")
     void sshAgentsEndWithTheirCoordinator(String signal) throws IOException {
         try (Sshd sshd = Sshd.start(folder, LINK);
-                Running run = Judged.start(over(sshd, "--hosts gpu[1-4] --pattern incast --parallel 2")
-                        .under("env --default-signal=INT"))) {
+                Running run = Judged.start(over(sshd, "--hosts gpu[1-4] --pattern incast --parallel 2"))) {
             run.awaitOutput("Incast 1");
             assertThat(sshd.agents()).hasSize(4);
             run.signal(signal);

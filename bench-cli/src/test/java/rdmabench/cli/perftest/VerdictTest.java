@@ -232,4 +232,33 @@ class VerdictTest {
                         .err())
                 .contains("nothing confirms that these UC messages arrive");
     }
+
+    @Tag("slow")
+    @Test
+    void aPauseAtTheStartOfTheWindowDoesNotRaiseTheRate() {
+        Launch test =
+                Launch.installed("ib_write_bw -D 4 -f 1 -s 8M --report_gbits").nic("GBPS=10");
+        int port = Ports.next();
+        try (Running server = Rig.IDEAL.startServer(test, port);
+                Running client = Rig.IDEAL.startClient(test, port)) {
+            client.awaitOutput("#bytes");
+            Launch.shell("sleep 0.7; kill -STOP $0; sleep 0.8; kill -CONT $0")
+                    .with(client.pid())
+                    .run();
+
+            assertThat(client.await().assertSucceeded().onlyRow()[3]).isLessThan(10.2);
+        }
+    }
+
+    @Test
+    void anEndlessRunThatPrintedNoRowMeetsNoLimit() {
+        int port = Ports.next();
+        try (Running server = Rig.IDEAL.startServer(Launch.inProcess("ib_read_bw"), port);
+                Running client =
+                        Rig.IDEAL.startClient(Launch.installed("ib_read_bw --run_infinitely -D 600 -w 1"), port)) {
+            client.awaitOutput("#bytes").signal("INT");
+
+            assertThat(client.await().status()).isEqualTo(1);
+        }
+    }
 }

@@ -8,6 +8,7 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -50,7 +51,9 @@ public final class Running implements AutoCloseable {
 
     static Running process(List<String> words, Map<String, String> environment) {
         Running running = new Running(words);
-        ProcessBuilder builder = new ProcessBuilder(words);
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(words));
+        // A suite that was started in the background ignores Ctrl-C, and so would its children.
+        builder.command().addAll(0, List.of("env", "--default-signal=INT"));
         builder.environment().remove("JAVA_HOME");
         builder.environment().putAll(environment);
         try {
