@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import rdmabench.cli.check.Judged;
@@ -15,6 +15,7 @@ import rdmabench.cli.rig.Launch;
 /** Three Soft-RoCE devices, each on a cable of its own to one router. Their addresses are all local, so rules keep the packets on the cables. */
 @Tag("rxe")
 @Tag("slow")
+@Order(Integer.MAX_VALUE) // Last, as RDMA CM holds its devices open while this JVM lives, so they cannot be removed.
 class FabricOnSoftRoceTest {
     @BeforeAll
     static void cable() {
@@ -37,14 +38,6 @@ class FabricOnSoftRoceTest {
                 END
                 for i in 1 2 3; do rdma link add leaf$i type rxe netdev node$i; done
                 """).run().assertSucceeded();
-    }
-
-    @AfterAll
-    static void uncable() {
-        Launch.shell(
-                        "for i in 1 2 3; do rdma link delete leaf$i; ip link delete node$i; done; echo 0 >/proc/sys/net/ipv4/ip_forward")
-                .run()
-                .assertSucceeded();
     }
 
     @Test
