@@ -37,6 +37,8 @@ public record TestPlan(
         MemorySpec.Location memory) {
     public static final RunLength LONGEST_COUNT = new RunLength.Counted(1L << 32);
 
+    private static final int FEWEST_RECEIVES = 512;
+
     /** The depth is the messages in flight on each queue pair. */
     public record Queues(int qps, int threads, int depth) {}
 
@@ -96,7 +98,8 @@ public record TestPlan(
         request.qps = queues.qps();
         request.txDepth = OptionalInt.of(queues.depth());
         if (metric == Metric.BANDWIDTH) {
-            request.rxDepth = request.txDepth;
+            // With few receives, a receiver that is held up for a moment causes retransmissions, which read as loss.
+            request.rxDepth = OptionalInt.of(Math.max(queues.depth(), FEWEST_RECEIVES));
         }
         return new TestSpec(
                 workload(),

@@ -24,6 +24,7 @@ import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Transport;
+import rdmabench.spec.Workload;
 import rdmabench.verbs.Access;
 import rdmabench.verbs.MemoryRegion;
 import rdmabench.verbs.ProtectionDomain;
@@ -40,6 +41,22 @@ public final class Endpoint implements Resource {
     record Basis(Adapter adapter, ProtectionDomain domain, TestSpec spec, Role role, LinkTerms terms) {
         boolean usesCredits() {
             return adapter.usesCreditsFor(spec.workload());
+        }
+
+        /**
+         * Whether each end tells the other how far it has checked. In hours of verified writes the sender would otherwise
+         * outrun the checking, and the retransmissions that follow would be blamed on the link.
+         */
+        boolean reportsChecking() {
+            Workload workload = spec.workload();
+            return workload.verified()
+                    && workload.operation().isWrite()
+                    && workload.bidirectional()
+                    && workload.length() instanceof RunLength.Endless;
+        }
+
+        boolean postsCredits() {
+            return usesCredits() || reportsChecking();
         }
 
         Geometry geometry() {

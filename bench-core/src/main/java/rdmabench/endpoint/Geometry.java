@@ -29,6 +29,11 @@ record Geometry(Workload workload, QueueSpec queues, LinkTerms terms) {
         return Pages.roundUp(Math.max(needed, terms.pageBytes()), terms.cacheLineBytes()) + header;
     }
 
+    /** In a verified test neither the ring nor the pattern reaches the last word of its area. */
+    long spareWordOffset() {
+        return areaBytes() - Integer.BYTES;
+    }
+
     /** Where a receive starts in the exposed area, so that the payload falls on a cache line. */
     int receiveOffset() {
         return workload.transport() == Transport.UD ? terms.cacheLineBytes() - GRH_BYTES : 0;

@@ -9,7 +9,6 @@ import rdmabench.loop.ReceiveRules;
 import rdmabench.loop.SendLane;
 import rdmabench.loop.SendRules;
 import rdmabench.loop.Verifier;
-import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.RawMemory;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
@@ -72,6 +71,8 @@ final class LaneBuilder {
             long address = Endpoint.creditAddress(endpoint.credits, lane);
             RawMemory.putInt(address, 0);
             built.obeyCredits(address, queues.rxDepth());
+        } else if (endpoint.basis.reportsChecking()) {
+            built.obeyCredits(lane.areas.exposed() + geometry.spareWordOffset(), queues.rxDepth());
         }
         return built;
     }
@@ -124,7 +125,15 @@ final class LaneBuilder {
             built.verifyWith(verifier(lane, area, lane.areas.local()));
         }
         if (endpoint.credits != null) {
-            built.grantCredits(creditWriter(lane, endpoint.credits));
+            Span count = new Span(
+                    Endpoint.creditAddress(endpoint.credits, lane) + Integer.BYTES,
+                    Integer.BYTES,
+                    endpoint.credits.region().localKey());
+            built.grantCredits(creditWriter(lane, count, 0));
+        } else if (endpoint.basis.reportsChecking()) {
+            Span count =
+                    new Span(lane.areas.local() + geometry.spareWordOffset(), Integer.BYTES, lane.areas.localKey());
+            built.grantCredits(creditWriter(lane, count, geometry.spareWordOffset()));
         }
         return built;
     }
@@ -134,15 +143,11 @@ final class LaneBuilder {
                 lane.index, sizeBytes, geometry.destinations(ring, sizeBytes), geometry.sources(pattern, sizeBytes));
     }
 
-    private CreditWriter creditWriter(Lane lane, RegisteredBuffer credits) {
-        Span count = new Span(
-                Endpoint.creditAddress(credits, lane) + Integer.BYTES,
-                Integer.BYTES,
-                credits.region().localKey());
+    private CreditWriter creditWriter(Lane lane, Span count, long peerOffset) {
         SendList write = SendList.of(
                 arena,
                 lane.queuePair(),
-                List.of(SendRequest.of(Operation.WRITE, count, lane.target(lane.peer.memoryAddress()))));
+                List.of(SendRequest.of(Operation.WRITE, count, lane.target(lane.peer.memoryAddress() + peerOffset))));
         return new CreditWriter(write, count.address(), queues.rxDepth());
     }
 }

@@ -39,7 +39,7 @@ final class QueueGroup {
         Device device = basis.adapter().device();
         boolean twoRequestsAMessage =
                 workload.verified() && workload.operation().isWrite();
-        sendDepth = queues.txDepth() * (twoRequestsAMessage ? 2 : 1) + (basis.usesCredits() ? CREDIT_SLOTS : 0);
+        sendDepth = queues.txDepth() * (twoRequestsAMessage ? 2 : 1) + (basis.postsCredits() ? CREDIT_SLOTS : 0);
         ProtectionDomain lockFree =
                 queues.lockFree() ? owned.push(basis.domain().allocateLockFreeDomain()) : null;
         domain = lockFree == null ? basis.domain() : lockFree;
@@ -50,7 +50,7 @@ final class QueueGroup {
         int sendEntries = entries(
                 basis,
                 "--tx-depth",
-                (long) (queues.txDepth() + (basis.usesCredits() ? CREDIT_SLOTS : 0)) * laneCount,
+                (long) (queues.txDepth() + (basis.postsCredits() ? CREDIT_SLOTS : 0)) * laneCount,
                 workload.sends(basis.role()));
         sendCompletions = owned.push(CompletionQueue.create(device, sendEntries, events, lockFree));
         int receiveEntries = entries(

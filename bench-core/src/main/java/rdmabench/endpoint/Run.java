@@ -69,7 +69,7 @@ final class Run implements Watchdog.Verdict {
 
     private void lead(Arena arena, CloseStack watch, CloseStack helpers) {
         try {
-            WarmUp.run(spec, endpoint.basis.role(), endpoint.credits != null);
+            WarmUp.run(spec, endpoint.basis.role(), endpoint.basis.postsCredits());
             Worker own = new Worker(endpoint, endpoint.groups.getFirst(), sizeBytes, length, stop, arena);
             workers.add(own);
             for (int index = 1; index < endpoint.groups.size(); index++) {
