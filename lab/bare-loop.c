@@ -13,6 +13,12 @@
 #include <string.h>
 #include <time.h>
 
+#ifdef __x86_64__
+#define PAUSE() __builtin_ia32_pause()
+#else
+#define PAUSE() __asm__ volatile("yield")
+#endif
+
 enum { TX_DEPTH = 128, RX_DEPTH = 512, BATCH = 64, MAX_QPS = 256, AREA = 1 << 16 };
 
 struct end {
@@ -111,7 +117,11 @@ static void *run(void *argument)
 			}
 			to_complete -= found * moderation;
 		}
-		for (int i = 0, found = end->receives ? ibv_poll_cq(end->arrived, BATCH, done) : 0; i < found; i++, to_receive--) {
+		int found = end->receives ? ibv_poll_cq(end->arrived, BATCH, done) : 0;
+		/* A receiver that polls for every few messages takes the queue's cache lines from the sender. */
+		for (int i = !end->sends && found < 16 ? 16 : 0; i > 0; i--)
+			PAUSE();
+		for (int i = 0; i < found; i++, to_receive--) {
 			receive.wr_id = done[i].wr_id;
 			require(!done[i].status && !ibv_post_recv(end->qps[done[i].wr_id], &receive, &bad_receive), "a receive");
 		}

@@ -31,7 +31,11 @@ public final class BandwidthLoop implements Loop {
         do {
             int found = sender == null ? 0 : send(sender);
             if (receiver != null) {
-                found += receiver.collect();
+                int arrived = receiver.collect();
+                found += arrived;
+                if (sender == null) {
+                    receiver.letArrivalsGather(arrived);
+                }
             }
             if (found == 0 && waiter != null && (sender == null || sender.isDone() || sender.awaitsCompletion())) {
                 waiter.await();

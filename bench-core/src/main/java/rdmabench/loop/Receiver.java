@@ -6,7 +6,15 @@ import rdmabench.verbs.Completions;
 
 /** Takes messages off its lanes and posts a new receive for each. */
 public final class Receiver {
+    private static final int FEW_ARRIVALS = 16;
+
+    /** Under a microsecond, in which a queue of at least {@link #DEEP_QUEUE} receives cannot run dry. */
+    private static final int PAUSES = 16;
+
+    private static final int DEEP_QUEUE = 256;
+
     private final ReceiveLane[] lanes;
+    private final int fewArrivals;
     private final Completions completions;
     private final long total;
     private final int expectedBytes;
@@ -22,6 +30,7 @@ public final class Receiver {
     public Receiver(List<ReceiveLane> lanes, Completions completions, ReceiveRules rules) {
         this.lanes = lanes.toArray(new ReceiveLane[0]);
         this.completions = completions;
+        this.fewArrivals = rules.depth() < DEEP_QUEUE ? 0 : Math.min(FEW_ARRIVALS, completions.batch());
         this.total = Totals.of(rules.quota(), lanes.size());
         this.expectedBytes = rules.expectedBytes();
         this.expectsImmediate = rules.expectsImmediate();
@@ -106,6 +115,13 @@ public final class Receiver {
         } else {
             tally.start(lastEmptyNanos, 0);
             windowIsFixed = seen > largestBacklog;
+        }
+    }
+
+    /** A poll takes the queue's cache lines away from whoever fills it, so one for each few messages slows both down. */
+    void letArrivalsGather(int found) {
+        for (int i = found < fewArrivals ? PAUSES : 0; i > 0; i--) {
+            Thread.onSpinWait();
         }
     }
 
