@@ -89,6 +89,15 @@ public final class SendLane {
         return end - before;
     }
 
+    /** For a latency test, which always has room and never rotates. Whatever precedes the post adds to the sample. */
+    void postOne() {
+        unsignalled++;
+        boolean signalled = ++posted == quota || unsignalled >= moderation;
+        layOutToCover(signalled ? unsignalled : 0);
+        requests.post();
+        unsignalled = signalled ? 0 : unsignalled;
+    }
+
     private void layOutToCover(int messages) {
         if (messages != laidOutToCover) {
             laidOutToCover = messages;

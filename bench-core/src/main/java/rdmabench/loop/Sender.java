@@ -54,7 +54,8 @@ public final class Sender {
     }
 
     void postOne() {
-        posted += lanes[0].postUpTo(1);
+        lanes[0].postOne();
+        posted++;
     }
 
     /** Polls once, and returns how many completions it found. */
@@ -65,9 +66,15 @@ public final class Sender {
     private int pollOnce() {
         int found = completions.poll();
         long covered = 0;
-        for (int i = 0; i < found; i++) {
-            long id = completions.successfulId(i);
-            int messages = (int) (id >>> Integer.SIZE);
+        int next = 0;
+        while (next < found) {
+            // Neighbours with one id are handed to their lane together.
+            int first = next;
+            long id = completions.successfulId(first);
+            do {
+                next++;
+            } while (next < found && completions.successfulId(next) == id);
+            int messages = (int) (id >>> Integer.SIZE) * (next - first);
             if (messages != 0) {
                 lanes[(int) id].complete(messages);
                 covered += messages;
