@@ -104,13 +104,13 @@ classpath_of() { local jars; mapfile -t jars <"$1/lib/jars.txt"; (IFS=:; echo "$
 has_startup_cache() { (($(jdk_version "$JAVA_HOME") >= 25)); }
 
 # Gives an installed tree a cache of the classes that its commands need, found by running them on the ideal NIC.
-# Left out are method profiles, which would have the JVM compile its start-up code; linking ahead, with which every
-# command would load every class; and machine code, which might not run on an older processor.
+# Left out are method profiles, which would have the JVM compile its start-up code, and machine code, which might not
+# run on an older processor.
 make_startup_cache() {
   local log=$ROOT/bench-cli/target/startup-training.log
   has_startup_cache || return 0
   IDEAL_NIC_COPY_UP_TO=16384 "$ROOT/lab/ideal-nic/run" "$1/runtime/bin/java" "@$1/lib/jvm.options" \
-    -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTClassLinking -XX:-AOTAdapterCaching -XX:-AOTStubCaching \
+    -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTAdapterCaching -XX:-AOTStubCaching \
     -XX:AOTCacheOutput="$1/lib/startup.aot" -cp "$(classpath_of "$1")" rdmabench.cli.StartupTraining ideal0 ideal1 \
     >"$log" 2>&1 || die "cannot make the start-up cache; see $log"
 }
