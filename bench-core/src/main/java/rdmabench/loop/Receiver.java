@@ -11,7 +11,7 @@ public final class Receiver {
     /** Under a microsecond, in which a queue of at least {@link #DEEP_QUEUE} receives cannot run dry. */
     private static final int PAUSES = 16;
 
-    private static final int DEEP_QUEUE = 256;
+    static final int DEEP_QUEUE = 256;
 
     private final ReceiveLane[] lanes;
     private final int fewArrivals;

@@ -186,8 +186,8 @@ public final class WarmUp {
     }
 
     private Receiver receiver(Completions completions) {
-        ReceiveRules rules =
-                new ReceiveRules(MESSAGES, 1, 1, 0, spec.workload().operation().hasImmediate());
+        ReceiveRules rules = new ReceiveRules(
+                MESSAGES, Receiver.DEEP_QUEUE, 1, 0, spec.workload().operation().hasImmediate());
         ReceiveLane lane = new ReceiveLane(receives, new Rotation(scratch, 1, 2), rules);
         if (spec.workload().verified()) {
             lane.verifyWith(verifier());
