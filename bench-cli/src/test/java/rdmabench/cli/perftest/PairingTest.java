@@ -74,14 +74,19 @@ class PairingTest {
                 "ib_atomic_lat -n 20 -A CMP_AND_SWAP",
                 "ib_read_bw -n 20 --reversed",
                 "ib_send_bw -n 20 --reversed",
-                "ib_send_bw -n 20 -e",
-                "ib_send_lat -n 20 -e",
                 "ib_read_lat -n 20 -e",
                 "ib_send_bw -n 20 -q 2 --use-srq",
                 "ib_send_lat -n 20 --use-srq",
                 "ib_send_bw -n 20 -l 4 --recv_post_list 4",
                 "ib_read_bw -n 20 -q 2 --mr_per_qp --perform_warm_up",
                 "ib_send_bw -n 20 -R -T 96");
+    }
+
+    /** C perftest 6.06 can miss a send test's event, and then waits for ever. */
+    @Tag("slow")
+    @TestFactory
+    Stream<DynamicTest> sendsWithEvents() {
+        return cases(List.of(Pairing.BOTH_OURS), "ib_send_bw -n 20 -e", "ib_send_lat -n 20 -e");
     }
 
     private static Stream<DynamicTest> cases(List<Pairing> pairings, String... lines) {
