@@ -14,11 +14,13 @@ import rdmabench.document.Latency;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.AddressLink;
 import rdmabench.endpoint.CmLink;
+import rdmabench.endpoint.DataLink;
 import rdmabench.endpoint.Endpoint;
 import rdmabench.endpoint.QpAddress;
 import rdmabench.os.RunException;
 import rdmabench.result.BandwidthResult;
 import rdmabench.result.LatencyResult;
+import rdmabench.spec.InvalidSpecException;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Role;
 import rdmabench.spec.TestSpec;
@@ -31,8 +33,7 @@ final class TestEnd {
     private final TestSpec spec;
 
     private @Nullable Endpoint endpoint;
-    private @Nullable AddressLink manual;
-    private @Nullable CmLink cm;
+    private @Nullable DataLink link;
     private @Nullable CmId listener;
     private boolean connected;
     private boolean aimed;
@@ -52,11 +53,12 @@ final class TestEnd {
             endpoint = job.owned.push(Endpoint.open(
                     adapter, GpuChoice.resolve(spec, attachment.device()), order.role(), attachment.terms()));
             if (!attachment.throughCm()) {
-                manual = AddressLink.open(endpoint);
+                link = AddressLink.open(endpoint);
                 connected = true;
-                return new Answer.Opened(manual.addresses(), 0);
+                return new Answer.Opened(link.addresses(), 0);
             }
-            cm = new CmLink(endpoint, order.secret());
+            CmLink cm = new CmLink(endpoint, order.secret());
+            link = cm;
             listener = order.role() == Role.RESPONDER ? job.owned.push(cm.listen(attachment.localAddress())) : null;
             return new Answer.Opened(List.of(), listener == null ? 0 : listener.servicePort());
         });
@@ -76,17 +78,18 @@ final class TestEnd {
     CompletableFuture<Answer> connect(Command.Connect command) {
         InetSocketAddress responder = Attachment.address(command.responder(), command.servicePort());
         return job.submit(() -> {
-            require(cm != null && !connected, "the test has no RDMA CM connection to make");
-            CmLink link = requireNonNull(cm);
+            if (connected || !(link instanceof CmLink cm)) {
+                throw new InvalidSpecException("the test has no RDMA CM connection to make");
+            }
             if (listener == null) {
-                link.connect(new CmDialer(
+                cm.dial(new CmDialer(
                         responder, Optional.of(order.attachment().localAddress().getAddress()), spec.path()));
             } else {
-                link.accept(listener);
+                cm.accept(listener);
                 listener.close();
             }
             connected = true;
-            return new Answer.Opened(link.addresses(), 0);
+            return new Answer.Opened(cm.addresses(), 0);
         });
     }
 
@@ -94,11 +97,7 @@ final class TestEnd {
         require(peer.size() == spec.queues().qps(), "the test needs one address for each queue pair");
         return job.submit(() -> {
             require(connected && !aimed, "a test takes its peer's addresses once, when it has queue pairs");
-            if (cm == null) {
-                requireNonNull(manual).connect(peer);
-            } else {
-                cm.aimAt(peer);
-            }
+            requireNonNull(link).connect(peer);
             aimed = true;
             return new Answer.Done();
         });

@@ -14,6 +14,7 @@ import rdmabench.spec.Metric;
 import rdmabench.spec.PortSpec;
 import rdmabench.spec.QueueSpec;
 import rdmabench.spec.TestSpec;
+import rdmabench.spec.Transport;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.CmId;
 import rdmabench.verbs.Device;
@@ -109,6 +110,9 @@ public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort
         PortAttributes port = firstPort().attributes();
         if (workload.operation().isAtomic() && !attributes.supportsAtomics()) {
             throw new RunException(device.name() + " does not support atomic operations");
+        }
+        if (attributes.isEfa() && (workload.transport() != Transport.UD || queues.cqModeration() > 1)) {
+            throw new RunException(device.name() + " is an EFA device, which runs only sends with -c UD -Q 1");
         }
         requireAtMost("--size", workload.sizeBytes(), port.maxMessageBytes());
         requireAtMost("--qp", queues.qps(), attributes.maxQps());

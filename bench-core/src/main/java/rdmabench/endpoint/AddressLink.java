@@ -1,12 +1,18 @@
 package rdmabench.endpoint;
 
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import rdmabench.host.AdapterInfo;
+import rdmabench.host.InventoryReader;
+import rdmabench.host.LinkEnd;
 import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
+import rdmabench.os.Sysfs;
 import rdmabench.spec.Gid;
 import rdmabench.spec.LinkLayer;
 import rdmabench.spec.Metric;
@@ -25,7 +31,7 @@ import rdmabench.verbs.StaticRate;
 import rdmabench.verbs.Target;
 
 /** Connects an endpoint by addresses that the caller carries between the two ends. */
-public final class AddressLink {
+public final class AddressLink implements DataLink {
     private static final int HOP_LIMIT = 255;
     private static final int MULTICAST_QP = 0xffffff;
     /** A switch takes about 10 ms to act on a join, and drops the group's packets until it has. */
@@ -88,23 +94,33 @@ public final class AddressLink {
         if (port.linkLayer() == LinkLayer.ETHERNET) {
             return 0;
         }
-        int pkey = endpoint.basis
-                .adapter()
-                .device()
-                .pkey(port.number(), spec.path().pkeyIndex());
-        Route route = endpoint.owned
-                .push(CmId.create(true))
-                .joinGroup(port.gid().gid(), pkey, group, Deadline.after(spec.timeout()));
+        CmId member = endpoint.owned.push(CmId.create(true));
+        member.bind(new InetSocketAddress(ipoibAddress(port), 0));
+        Route route = member.joinGroup(group, Deadline.after(spec.timeout()));
         Deadline.after(JOIN_SETTLING_TIME).await();
         return route.remoteLid();
     }
 
-    /** This end's records. With XRC both ways, those that send come first and their targets follow. */
+    private InetAddress ipoibAddress(LocalPort port) {
+        String name = AdapterInfo.portName(endpoint.basis.adapter().device().name(), port.number());
+        return LinkEnd.find("", InventoryReader.read(Sysfs.HOST), name).stream()
+                .flatMap(end -> end.port().interfaces().stream())
+                .flatMap(net -> net.addresses().stream())
+                .map(address -> InetAddress.ofLiteral(address.split("/", 2)[0]))
+                .filter(address -> !address.isLinkLocalAddress())
+                .findFirst()
+                .orElseThrow(() -> new RunException(
+                        "--mcg joins an InfiniBand group through RDMA CM, which needs an IP address on the IPoIB interface of "
+                                + name));
+    }
+
+    /** With XRC both ways, those that send come first and their targets follow. */
+    @Override
     public List<QpAddress> addresses() {
         return List.copyOf(addresses);
     }
 
-    /** Takes the peer's {@link #addresses}. */
+    @Override
     public void connect(List<QpAddress> remote) {
         int staticRate = staticRate();
         endpoint.adapterLimitsRate = staticRate != 0;

@@ -32,7 +32,7 @@ import rdmabench.verbs.Span;
 import rdmabench.verbs.Target;
 
 /** Connects an endpoint through RDMA CM, one connection at a time, because only their order tells the queue pairs apart. */
-public final class CmLink {
+public final class CmLink implements DataLink {
     private static final int HELLO_BYTES = 4;
     private static final Duration DISCONNECT_TIME = Duration.ofSeconds(1);
     private static final Duration PEER_CHECK_INTERVAL = Duration.ofMillis(100);
@@ -113,7 +113,7 @@ public final class CmLink {
                 + (secret.isEmpty() ? "; give both ends -R and the same --qp" : ""));
     }
 
-    public void connect(CmDialer dialer) {
+    public void dial(CmDialer dialer) {
         for (Lane lane : endpoint.lanes) {
             Deadline deadline = Deadline.after(spec.timeout());
             Optional<CmId.DatagramPeer> peer = dialer.retrying(deadline, () -> attempt(lane, dialer, deadline));
@@ -220,21 +220,24 @@ public final class CmLink {
         completions.successfulId(0);
     }
 
-    /** This end's records. Only their memory matters to the peer. */
+    /** Only their memory matters to the peer. */
+    @Override
     public List<QpAddress> addresses() {
         return endpoint.lanes.stream()
                 .map(lane -> endpoint.addressOf(lane, lane.queuePair()))
                 .toList();
     }
 
-    /** Takes the peer's {@link #addresses}. */
-    public void aimAt(List<QpAddress> remote) {
+    /** Follows {@link #accept} or {@link #dial}. */
+    @Override
+    public void connect(List<QpAddress> remote) {
         for (Lane lane : endpoint.lanes) {
             lane.peer = remote.get(lane.index);
         }
     }
 
     /** The MTU that RDMA CM chose, which no option can change. Datagrams have none, and on iWARP it is the affair of TCP. */
+    @Override
     public OptionalInt pathMtuBytes() {
         return datagrams || endpoint.basis.adapter().device().isIwarp()
                 ? OptionalInt.empty()
@@ -242,19 +245,16 @@ public final class CmLink {
                         endpoint.lanes.getFirst().queuePair().settings().mtuBytes());
     }
 
-    /** Waits for the peer to end the connections. */
-    public void awaitDisconnect() {
-        Deadline deadline = Deadline.after(DISCONNECT_TIME);
-        for (CmId id : datagrams ? List.<CmId>of() : ids) {
-            id.awaitDisconnect(deadline);
-        }
-    }
-
     /** Ends the connections. Some perftest releases leave that to the other end, and wait for it. */
+    @Override
     public void disconnect() {
-        for (CmId id : datagrams ? List.<CmId>of() : ids) {
+        List<CmId> connected = datagrams ? List.of() : ids;
+        for (CmId id : connected) {
             id.disconnect();
         }
-        awaitDisconnect();
+        Deadline deadline = Deadline.after(DISCONNECT_TIME);
+        for (CmId id : connected) {
+            id.awaitDisconnect(deadline);
+        }
     }
 }

@@ -51,6 +51,7 @@ public record LocalPort(int number, PortAttributes attributes, LinkLayer linkLay
         LinkLayer linkLayer = spec.forcedLinkLayer().orElse(attributes.linkLayer());
         boolean needsGid = linkLayer == LinkLayer.ETHERNET
                 || attributes.requiresGrh()
+                || device.attributes().isEfa()
                 || spec.gidIndex().isPresent();
         GidEntry gid;
         if (spec.gidIndex().isPresent() || linkLayer == LinkLayer.INFINIBAND) {

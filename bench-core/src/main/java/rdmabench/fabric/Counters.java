@@ -16,8 +16,6 @@ import rdmabench.judge.PortLog;
 
 /** Judges the counters and events of all the ports. */
 final class Counters {
-    private static final Set<String> CONGESTION = Set.of(
-            "np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled", "port_xmit_wait", "port_xmit_discards");
 
     /** A lossy port sees the losses of all its partners, and each of them only its own. */
     private static final double CULPRIT_FACTOR = 1.5;
@@ -87,21 +85,19 @@ final class Counters {
     boolean stayedInOneCard(Port port) {
         PortLog log = logs.get(port);
         long sent = evidence.bytes(new Half(port, true));
-        return log != null
-                && sent > 0
-                && log.keptOffTheCable(sent)
+        boolean uncounted = log != null && log.keptOffTheCable(sent);
+        return sent > 0
                 && evidence.partners(port).stream()
-                        .allMatch(other -> other.end()
-                                .adapter()
-                                .systemImageGuid()
-                                .equals(port.end().adapter().systemImageGuid()));
+                        .map(Port::end)
+                        .allMatch(other -> port.end().mayShareCableWith(other)
+                                || (uncounted && port.end().isOnCardOf(other)));
     }
 
     /** The rise of each congestion counter, over all ports. */
     Map<String, Long> congestion() {
         return logs.values().stream()
                 .flatMap(log -> log.changes().stream())
-                .filter(change -> CONGESTION.contains(change.name()))
+                .filter(change -> CounterFindings.showsCongestion(change.name()))
                 .collect(Collectors.groupingBy(
                         CounterChange::name, TreeMap::new, Collectors.summingLong(CounterChange::increase)));
     }

@@ -2,10 +2,6 @@ package rdmabench.fabric;
 
 import static rdmabench.spec.InvalidSpecException.require;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -14,14 +10,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import rdmabench.os.Failures;
+import rdmabench.os.RunException;
+import rdmabench.os.TextFile;
 import rdmabench.spec.InvalidSpecException;
 
 /** Gathers hosts from lists such as {@code gpu[01-64],login1} and from files of them. A repeat counts once. */
 public final class HostList {
     public static final int MAX_HOSTS = 4096;
 
-    private static final int MAX_FILE_BYTES = 16 << 20;
+    private static final int MAX_FILE_MEBIBYTES = 16;
     private static final int MAX_WORD_CHARS = 65_536;
 
     /** A file may name each host once for each of its processors. */
@@ -53,11 +50,10 @@ public final class HostList {
 
     /** Each line is a list, which MPI's {@code slots=} and a comment may follow. */
     public HostList read(Path file) {
-        String text = text(file);
-        require(text.indexOf('\0') < 0, file + " is binary or UTF-16; save it as UTF-8 text");
+
         int before = names;
         int number = 0;
-        for (Iterator<String> lines = text.replace("\uFEFF", "").lines().iterator(); lines.hasNext(); ) {
+        for (Iterator<String> lines = text(file).lines().iterator(); lines.hasNext(); ) {
             number++;
             try {
                 add(MPI_SETTING.matcher(lines.next().split("#", 2)[0]).replaceAll(" "));
@@ -70,12 +66,10 @@ public final class HostList {
     }
 
     private static String text(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_FILE_BYTES);
-            require(in.read() < 0, file + " is larger than " + (MAX_FILE_BYTES >> 20) + " MiB");
-            return new String(bytes, StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new InvalidSpecException("cannot read " + file + ": " + Failures.causeOf(e));
+        try {
+            return TextFile.read(file, MAX_FILE_MEBIBYTES);
+        } catch (RunException e) {
+            throw new InvalidSpecException(String.valueOf(e.getMessage()));
         }
     }
 

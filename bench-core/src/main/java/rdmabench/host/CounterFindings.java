@@ -32,7 +32,9 @@ public final class CounterFindings {
             "local_link_integrity_errors",
             0xfL,
             "excessive_buffer_overrun_errors",
-            0xfL);
+            0xfL,
+            CounterSnapshot.CRC_ERRORS,
+            Long.MAX_VALUE);
 
     private static final Set<String> LOSSES = Set.of(
             "out_of_sequence",
@@ -44,11 +46,16 @@ public final class CounterFindings {
             "seq_err_naks_rcvd",
             "oos_drop_count",
             "RetransSegs",
+            "tcpRetransSegs",
+            "Nak Sequence Error",
+            "Nak Sequence Error Implied",
+            "RTO",
             "out_of_seq_request",
             "rcvd_seq_err");
     private static final Set<String> PACKETS =
-            Set.of("port_xmit_packets", "port_rcv_packets", "sent_pkts", "rcvd_pkts");
-    private static final Set<String> MARKS = Set.of("np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled");
+            Set.of("port_xmit_packets", "port_rcv_packets", "tx_pkts", "rx_pkts", "sent_pkts", "rcvd_pkts");
+    private static final Set<String> MARKS =
+            Set.of("np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled", "RxECNMrkd", "cnpSent", "cnpHandled");
 
     /** A finding that any rise of some counters gives. */
     private record Rule(Fault fault, Set<String> counters, String summary, String remedy) {}
@@ -70,7 +77,15 @@ public final class CounterFindings {
                     "look for congestion, an MTU above the switch's, or a partition that the port is not in"),
             new Rule(
                     Fault.RECEIVER_NOT_READY,
-                    Set.of("out_of_buffer", "rnr_nak_retry_err", "send_rnr_err", "rcvd_rnr_err"),
+                    Set.of(
+                            "out_of_buffer",
+                            "rnr_nak_retry_err",
+                            "rnr_naks_rcvd",
+                            "rx_out_of_buffer",
+                            "RNR sent",
+                            "RNR received",
+                            "send_rnr_err",
+                            "rcvd_rnr_err"),
                     "messages arrived before a receive was posted",
                     "give the receiver a processor of its own, or a deeper receive queue"),
             new Rule(Fault.CONGESTION, MARKS, "a switch signalled congestion, and ECN slowed the sender", ""));
@@ -143,6 +158,11 @@ public final class CounterFindings {
     public static boolean isTrouble(String name) {
         return LOSSES.contains(name)
                 || RULES.stream().anyMatch(rule -> rule.counters().contains(name));
+    }
+
+    /** Whether the counter rises when a sender is held back. */
+    public static boolean showsCongestion(String name) {
+        return MARKS.contains(name) || name.equals("port_xmit_wait") || name.equals("port_xmit_discards");
     }
 
     public static String describe(Map<String, Long> totals) {

@@ -9,9 +9,12 @@ import rdmabench.os.Sysfs;
 /**
  * A port's counters at one moment. One that is missing is unknown.
  *
- * @param values by file name, from both {@code counters} and {@code hw_counters}
+ * @param values by file name, from both {@code counters} and {@code hw_counters}, and the interface's CRC errors
  */
 public record CounterSnapshot(String device, int port, Map<String, Long> values) {
+    /** The network interface's, as the RDMA counters of an Ethernet port may not see damage on the cable. */
+    static final String CRC_ERRORS = "rx_crc_errors";
+
     public static CounterSnapshot read(Sysfs sysfs, String device, int port) {
         Map<String, Long> values = new TreeMap<>();
         for (String kind : List.of("/hw_counters/", "/counters/")) {
@@ -20,6 +23,12 @@ public record CounterSnapshot(String device, int port, Map<String, Long> values)
                 sysfs.readLong(folder + name).ifPresent(value -> values.put(name, value));
             }
         }
+        // A virtual function's interface has the file too, and counts nothing in it.
+        String function = Sysfs.devicePath(device) + "/device";
+        sysfs.read(Sysfs.portPath(device, port) + "/gid_attrs/ndevs/0")
+                .filter(_ -> !sysfs.exists(function + "/physfn"))
+                .ifPresent(net -> sysfs.readLong(function + "/net/" + net + "/statistics/" + CRC_ERRORS)
+                        .ifPresent(value -> values.put(CRC_ERRORS, value)));
         // This one is a setting: how long the driver caches the others.
         values.remove("lifespan");
         return new CounterSnapshot(device, port, values);

@@ -15,6 +15,24 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
         return AdapterInfo.portName(adapter.name(), port.number());
     }
 
+    /** Whether the two are ports or functions of one adapter. */
+    public boolean isOnCardOf(LinkEnd other) {
+        return adapter.systemImageGuid().equals(other.adapter.systemImageGuid());
+    }
+
+    /**
+     * Whether the card may pass the traffic between the two itself, and count it as sent. That is so for one function
+     * seen from two containers, and for a virtual function, whose physical port is not known.
+     */
+    public boolean mayShareCableWith(LinkEnd other) {
+        boolean oneFunction =
+                adapter.nodeGuid().equals(other.adapter.nodeGuid()) && port.number() == other.port.number();
+        return !adapter.software()
+                && adapter.systemImageGuid().matches(".*[1-9a-f].*")
+                && isOnCardOf(other)
+                && (oneFunction || adapter.virtualFunction() || other.adapter.virtualFunction());
+    }
+
     /** Every port of a host, with no GID chosen. */
     public static List<LinkEnd> all(String host, Inventory inventory) {
         return inventory.adapters().stream()

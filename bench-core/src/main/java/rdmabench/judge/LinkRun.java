@@ -150,6 +150,9 @@ public final class LinkRun {
         if (link.isOnePort() && !request.loopback()) {
             throw new RunException(provesNothing("both ends are the port " + link.a()));
         }
+        if (link.a().info().mayShareCableWith(link.b().info()) && !request.loopback()) {
+            throw new RunException(provesNothing("both ends are functions of one card"));
+        }
         link.ends().forEach(end -> ports.add(new PortLog(end)));
         begin("the probe");
         Optional<Finding> failure = Probes.run(link);
@@ -173,11 +176,7 @@ public final class LinkRun {
         return !request.loopback()
                 && ports.size() > 1
                 && !measurements.isEmpty()
-                && link.a()
-                        .info()
-                        .adapter()
-                        .systemImageGuid()
-                        .equals(link.b().info().adapter().systemImageGuid())
+                && link.a().info().isOnCardOf(link.b().info())
                 && ports.getFirst().keptOffTheCable(payloadBytes(Flow.A_TO_B));
     }
 

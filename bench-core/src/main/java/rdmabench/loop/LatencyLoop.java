@@ -50,6 +50,9 @@ public final class LatencyLoop implements Loop {
         this.roundTrips = roundTrips;
         this.schedule = schedule;
         this.stop = stop;
+        if (receiver != null) {
+            receiver.leaveReplenishingToCaller();
+        }
     }
 
     @Override
@@ -62,6 +65,7 @@ public final class LatencyLoop implements Loop {
         boolean opens = schedule.part() == Part.OPENS;
         boolean answers = schedule.part() == Part.ANSWERS;
         long firstStamp = opens ? 1 : 0;
+        sender.prepareOne();
         for (long sent = 0; sent < messages; sent++) {
             if ((answers || (opens && sent > 0)) && !awaitPeer()) {
                 return;
@@ -70,9 +74,13 @@ public final class LatencyLoop implements Loop {
             if (marker != null) {
                 marker.stamp();
             }
-            sender.postOne();
+            sender.postPrepared();
             // The bookkeeping follows the post, so that it overlaps the message's flight.
             stamp(now, sent - firstStamp);
+            sender.prepareOne();
+            if (receiver != null) {
+                receiver.replenish();
+            }
             if (!awaitCompletion()) {
                 return;
             }

@@ -14,6 +14,7 @@ public final class ReceiveLane {
     private @Nullable Verifier verifier;
     private @Nullable CreditWriter credits;
 
+    private boolean waitsUntilEmpty;
     private long posted;
     private long received;
 
@@ -34,12 +35,18 @@ public final class ReceiveLane {
         credits = writer;
     }
 
+    void replenishOnlyWhenEmpty() {
+        waitsUntilEmpty = true;
+    }
+
     void consume(int messages) {
         received += messages;
         if (verifier != null) {
             verifier.check(messages);
         }
-        replenish();
+        if (!waitsUntilEmpty || posted == received) {
+            replenish();
+        }
         if (credits != null) {
             credits.onReceive(messages, received);
         }

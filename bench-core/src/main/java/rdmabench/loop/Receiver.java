@@ -43,10 +43,21 @@ public final class Receiver {
 
     /** Posts the first receives. The peer must not send before this returns. */
     public void prime() {
+        replenish();
+        lastEmptyNanos = System.nanoTime();
+    }
+
+    /** For a ping-pong, so that the answer need not wait for a new receive to be posted. */
+    void leaveReplenishingToCaller() {
+        for (ReceiveLane lane : lanes) {
+            lane.replenishOnlyWhenEmpty();
+        }
+    }
+
+    void replenish() {
         for (ReceiveLane lane : lanes) {
             lane.replenish();
         }
-        lastEmptyNanos = System.nanoTime();
     }
 
     /** Polls once, and returns how many messages it found. */

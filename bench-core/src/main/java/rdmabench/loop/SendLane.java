@@ -89,13 +89,16 @@ public final class SendLane {
         return end - before;
     }
 
-    /** For a latency test, which always has room and never rotates. Whatever precedes the post adds to the sample. */
-    void postOne() {
-        unsignalled++;
-        boolean signalled = ++posted == quota || unsignalled >= moderation;
-        layOutToCover(signalled ? unsignalled : 0);
+    /** Lays out a latency test's next message. Only {@link #postPrepared} then lies between the clock and the wire. */
+    void prepareOne() {
+        layOutToCover(posted + 1 == quota || unsignalled + 1 >= moderation ? unsignalled + 1 : 0);
+        requests.takeFrom(local.next());
+    }
+
+    void postPrepared() {
         requests.post();
-        unsignalled = signalled ? 0 : unsignalled;
+        posted++;
+        unsignalled = laidOutToCover == 0 ? unsignalled + 1 : 0;
     }
 
     private void layOutToCover(int messages) {

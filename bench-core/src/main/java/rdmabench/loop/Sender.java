@@ -53,8 +53,12 @@ public final class Sender {
         }
     }
 
-    void postOne() {
-        lanes[0].postOne();
+    void prepareOne() {
+        lanes[0].prepareOne();
+    }
+
+    void postPrepared() {
+        lanes[0].postPrepared();
         posted++;
     }
 

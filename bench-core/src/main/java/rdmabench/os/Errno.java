@@ -23,6 +23,7 @@ final class Errno {
             Map.entry(libc_h.EADDRINUSE(), "EADDRINUSE"),
             Map.entry(libc_h.EADDRNOTAVAIL(), "EADDRNOTAVAIL"),
             Map.entry(libc_h.ENETUNREACH(), "ENETUNREACH"),
+            Map.entry(libc_h.ECONNREFUSED(), "ECONNREFUSED"),
             Map.entry(libc_h.ETIMEDOUT(), "ETIMEDOUT"),
             Map.entry(libc_h.EHOSTUNREACH(), "EHOSTUNREACH"));
 

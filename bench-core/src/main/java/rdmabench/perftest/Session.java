@@ -1,11 +1,16 @@
 package rdmabench.perftest;
 
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import rdmabench.control.CmChannel;
+import rdmabench.control.CmDialer;
 import rdmabench.control.ControlChannel;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.AddressLink;
+import rdmabench.endpoint.CmLink;
+import rdmabench.endpoint.DataLink;
 import rdmabench.endpoint.Endpoint;
 import rdmabench.endpoint.LinkTerms;
 import rdmabench.endpoint.QpAddress;
@@ -18,6 +23,7 @@ import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Metric;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
+import rdmabench.verbs.CmId;
 
 /** Runs one perftest command as client or server, against C perftest or another of these. */
 public final class Session {
@@ -76,8 +82,8 @@ public final class Session {
         Endpoint endpoint = owned.push(Endpoint.open(adapter, test, spec.role(), greeting.link()));
 
         DataLink link = control.method() == ControlSpec.Method.CM
-                ? DataLink.throughCm(endpoint, conversation, spec, met.source())
-                : new DataLink.ByAddress(AddressLink.open(endpoint));
+                ? connectThroughCm(endpoint, conversation, met.source())
+                : AddressLink.open(endpoint);
         int mtuBytes = link.pathMtuBytes().orElse(greeting.link().mtuBytes());
         checkWhatWasGranted(greeting.link(), mtuBytes, adapter, endpoint);
 
@@ -100,6 +106,25 @@ public final class Session {
         part(conversation.channel(), link, test.workload());
     }
 
+    /** Makes the connections between two exchanges of empty keys. */
+    private DataLink connectThroughCm(Endpoint endpoint, Conversation conversation, Optional<InetAddress> source) {
+        CmLink link = new CmLink(endpoint);
+        link.watchPeerWith(conversation.channel()::requirePeer);
+        if (spec.control().isClient()) {
+            conversation.exchangeKey(QpAddress.NONE);
+            link.dial(new CmDialer(
+                    spec.control().serverAddress(), source, spec.test().path()));
+        } else {
+            // Clients before 6.29 crash if their first request is rejected, so listening precedes the answer.
+            try (CmId server = link.listen(spec.control().listenAddress())) {
+                conversation.exchangeKey(QpAddress.NONE);
+                link.accept(server);
+            }
+        }
+        conversation.exchangeKey(QpAddress.NONE);
+        return link;
+    }
+
     /** A GPU's driver takes seconds to start, which must not count against the peer's patience. */
     private void prepare(CloseStack owned) {
         if (spec.test().memory().location() instanceof MemorySpec.GpuMemory gpu) {
@@ -113,6 +138,12 @@ public final class Session {
         if (mtuBytes > adapter.activeMtuBytes()) {
             throw new RunException("RDMA CM took the peer's MTU of " + mtuBytes + ", and this port carries only "
                     + adapter.activeMtuBytes() + "; with -R, both network interfaces need the same MTU");
+        }
+        if (adapter.device().isIwarp()
+                && test.workload().verified()
+                && test.workload().operation().isWrite()) {
+            throw new RunException(
+                    "--data_validation of writes does not work on iWARP, where a writer that outruns the check breaks the connection; use ib_send_bw or ib_read_bw");
         }
         if (mtuBytes != link.mtuBytes()) {
             listener.warning(

@@ -24,6 +24,9 @@ public record Workload(
         boolean verified) {
     public static final int ATOMIC_BYTES = 8;
 
+    /** Where perftest's {@code --all} ends. */
+    public static final int LARGEST_SWEEP_BYTES = 8 << 20;
+
     public Workload {
         requireRange("--size", sizeBytes, 1, Integer.MAX_VALUE);
         require(

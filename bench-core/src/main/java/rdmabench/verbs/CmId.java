@@ -211,7 +211,12 @@ public final class CmId extends Handle {
      * @throws RejectedException if nothing listens yet
      */
     public Optional<DatagramPeer> connect(Offer offer, Deadline deadline) {
-        negotiate(Verb.RDMA_CONNECT, offer);
+        try {
+            negotiate(Verb.RDMA_CONNECT, offer);
+        } catch (NativeCallException e) {
+            // siw makes its TCP connection inside the call, and raises no event if that is refused.
+            throw e.errno() == libc_h.ECONNREFUSED() ? new RejectedException("RDMA CM: " + e.getMessage()) : e;
+        }
         return await(rdma_h.RDMA_CM_EVENT_ESTABLISHED(), "connecting", deadline).datagram();
     }
 
@@ -238,11 +243,13 @@ public final class CmId extends Handle {
         }
     }
 
-    /** Registers a port with the subnet manager as a member of a group, until this datagram id is closed. */
-    public Route joinGroup(Gid localGid, int pkey, Gid group, Deadline deadline) {
+    /**
+     * Registers a port with the subnet manager as a member of a group, until this datagram id is closed. The id must be
+     * bound to the port's IPoIB address, as the kernel copies the group's settings from that interface's broadcast group.
+     */
+    public Route joinGroup(Gid group, Deadline deadline) {
         try (Arena arena = Arena.ofConfined()) {
-            Verb.RDMA_BIND_ADDR.call(address(), SocketAddresses.of(arena, localGid, pkey));
-            Verb.RDMA_JOIN_MULTICAST.call(address(), SocketAddresses.of(arena, group, pkey), 0);
+            Verb.RDMA_JOIN_MULTICAST.call(address(), SocketAddresses.of(arena, group), 0);
         }
         return await(rdma_h.RDMA_CM_EVENT_MULTICAST_JOIN(), "joining the multicast group", deadline)
                 .datagram()

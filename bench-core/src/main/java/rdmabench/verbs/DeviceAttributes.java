@@ -22,6 +22,13 @@ public record DeviceAttributes(
     /** A device may claim more, but a queue pair holds each read depth in one byte. */
     private static final int MOST_READS = 255;
 
+    private static final int AMAZON = 0x1d0f;
+
+    /** Amazon's adapter, which has only datagrams, signals every send and knows its peers by GID. */
+    public boolean isEfa() {
+        return vendorId == AMAZON;
+    }
+
     static DeviceAttributes of(MemorySegment attr) {
         return new DeviceAttributes(
                 ibv_device_attr.fw_ver(attr).getString(0),

@@ -60,6 +60,11 @@ public final class SendList {
         RawMemory.putInt(lastFlagsField, signalled ? signalledFlags : silentFlags);
     }
 
+    /** Points the first request at other local bytes. */
+    public void takeFrom(long address) {
+        RawMemory.putLong(localAddressField, address);
+    }
+
     public void post() {
         int error = DataPath.call(function, queuePair, first, rejected);
         if (error != 0) {

@@ -16,7 +16,6 @@ import rdmabench.spec.Gid;
 /** Lays out the C forms of addresses for librdmacm. */
 final class SocketAddresses {
     private static final ValueLayout.OfShort NETWORK_SHORT = ValueLayout.JAVA_SHORT.withOrder(ByteOrder.BIG_ENDIAN);
-    private static final ValueLayout.OfLong NETWORK_LONG = ValueLayout.JAVA_LONG.withOrder(ByteOrder.BIG_ENDIAN);
 
     private SocketAddresses() {}
 
@@ -36,14 +35,11 @@ final class SocketAddresses {
         return storage.address();
     }
 
-    /** A native InfiniBand address, which needs no IP interface. The kernel picks the service's port. */
-    static long of(Arena arena, Gid gid, int pkey) {
+    /** A native InfiniBand address, which the kernel does not map as it would an IPv6 group's. */
+    static long of(Arena arena, Gid gid) {
         MemorySegment address = sockaddr_storage.allocate(arena);
         sockaddr_ib.sib_family(address, (short) rdma_h.AF_IB());
-        address.set(NETWORK_SHORT, sockaddr_ib.sib_pkey$offset(), (short) pkey);
         sockaddr_ib.sib_addr(address, MemorySegment.ofArray(gid.bytes()));
-        address.set(NETWORK_LONG, sockaddr_ib.sib_sid$offset(), (long) rdma_h.RDMA_PS_UDP() << Short.SIZE);
-        address.set(NETWORK_LONG, sockaddr_ib.sib_sid_mask$offset(), -1L << Short.SIZE);
         return address.address();
     }
 

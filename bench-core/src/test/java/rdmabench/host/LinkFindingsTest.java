@@ -147,4 +147,22 @@ class LinkFindingsTest {
         assertThat(CounterFindings.sentOnCable(before, after, 4000)).contains(true);
         assertThat(CounterFindings.sentOnCable(before, after, 40_000)).contains(false);
     }
+
+    @Test
+    void crcErrorsOfTheInterfaceAreLinkErrors() {
+        String counter = Machine.CARD + "/net/ens1/statistics/rx_crc_errors";
+        CounterSnapshot before = a.write(Machine.PORT + "/gid_attrs/ndevs/0", "ens1")
+                .write(counter, "0")
+                .counters();
+
+        CounterSnapshot after = a.write(counter, "3").counters();
+
+        assertThat(Machine.brief(CounterFindings.of(a.end("a"), before, after, 0)))
+                .containsExactly("FAIL a link-errors");
+    }
+
+    @Test
+    void oneFunctionMayShareItsCableUnderTwoHostNames() {
+        assertThat(a.end("a").mayShareCableWith(b.end("b"))).isTrue();
+    }
 }

@@ -1,10 +1,8 @@
 package rdmabench.cli.check;
 
 import static rdmabench.spec.InvalidSpecException.require;
-import static rdmabench.spec.InvalidSpecException.requireRange;
 
-import java.net.InetSocketAddress;
-import java.time.Duration;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -17,6 +15,7 @@ import rdmabench.cli.ExitStatus;
 import rdmabench.cli.ResultFiles;
 import rdmabench.cli.Signals;
 import rdmabench.document.RunDocument;
+import rdmabench.fabric.Host;
 import rdmabench.judge.Expectations;
 import rdmabench.judge.LinkRun;
 import rdmabench.os.Sysfs;
@@ -41,20 +40,8 @@ final class LinkOptions {
     @Option(names = "--remote-dev", paramLabel = "DEV[:PORT]", description = "The far end's port.")
     private @Nullable String farPort;
 
-    @Option(
-            names = {"-p", "--port"},
-            paramLabel = "N",
-            description = "The server's TCP port (default: ${DEFAULT-VALUE}).")
-    private int port = ServeCommand.DEFAULT_PORT;
-
     @Mixin
-    private TimeoutOption patience;
-
-    @Mixin
-    private TokenOption token;
-
-    @Mixin
-    private SshOptions sshOptions;
+    private AgentOptions agents;
 
     @Mixin
     private TrafficClassOptions trafficClass;
@@ -70,8 +57,7 @@ final class LinkOptions {
             Function<Console, LinkRun.Traffic> traffic) {
         require(loopback || host != null, "name the far host, or give --loopback");
         require(!loopback || (host == null && !ssh), "--loopback takes no host and no --ssh");
-        requireRange("--port", port, 1, 65_535);
-        Duration timeout = patience.checked();
+        agents.check();
         LinkRun.Request request =
                 new LinkRun.Request(choice(nearPort), choice(farPort), trafficClass.toSpec(), expectations, loopback);
         Console people = files.prepare(console);
@@ -81,12 +67,7 @@ final class LinkOptions {
             RunDocument result;
             try (ProgressLine progress = new ProgressLine(console)) {
                 result = LinkRun.execute(
-                        () -> Agent.local(own, timeout),
-                        () -> farEnd(own, timeout),
-                        request,
-                        measurements,
-                        document,
-                        progress::show);
+                        () -> agents.local(own), () -> farEnd(own), request, measurements, document, progress::show);
             }
             try {
                 people.println(VerdictText.of(result, people));
@@ -97,13 +78,11 @@ final class LinkOptions {
         });
     }
 
-    private Agent farEnd(String own, Duration timeout) {
+    private Agent farEnd(String own) {
         if (host == null) {
-            return Agent.local(own, timeout);
+            return agents.local(own);
         }
-        return ssh
-                ? sshOptions.launch(host, timeout)
-                : Agent.connect(host, new InetSocketAddress(host, port), token.required(), timeout);
+        return ssh ? agents.throughSsh(host) : agents.connector().apply(new Host(host, host, OptionalInt.empty()));
     }
 
     static PortChoice choice(@Nullable String text) {

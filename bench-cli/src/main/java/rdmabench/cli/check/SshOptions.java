@@ -12,7 +12,7 @@ import rdmabench.agent.Agent;
 import rdmabench.agent.Launcher;
 
 /** How to start an agent through OpenSSH. */
-public final class SshOptions {
+final class SshOptions {
     @Option(
             names = "--ssh-command",
             paramLabel = "WORDS",
@@ -25,13 +25,13 @@ public final class SshOptions {
             description = "rdmabench on the far host (default: at this host's path, or else in the PATH).")
     private @Nullable String program;
 
-    public Agent launch(String host, Duration timeout) {
+    Agent launch(String host, Duration timeout) {
         require(!command.isBlank(), "--ssh-command is empty");
         return Launcher.ssh(host, List.of(command.strip().split("\\s+")), programs(), timeout);
     }
 
     /** Where to look for rdmabench on another host, in order. */
-    public List<String> programs() {
+    List<String> programs() {
         if (program != null) {
             return List.of(program);
         }

@@ -11,8 +11,8 @@ import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.Subcommand;
 import rdmabench.cli.TextTable;
-import rdmabench.cli.report.Figures;
 import rdmabench.cli.report.SavedRun;
+import rdmabench.cli.report.Wording;
 import rdmabench.document.RunDocument;
 import rdmabench.document.Verdict;
 import rdmabench.os.RunException;
@@ -84,8 +84,8 @@ public final class CompareCommand implements Subcommand {
     private static String contents(RunDocument run) {
         List<String> all = run.links().stream()
                 .flatMap(link -> link.measurements().stream()
-                        .map(each -> Figures.test(each) + " at " + Figures.size(each.sizeBytes()) + " ("
-                                + Figures.direction(link, each.flow()) + ")"))
+                        .map(each -> Wording.test(each) + " at " + Wording.size(each.sizeBytes()) + " ("
+                                + Wording.direction(link, each.flow()) + ")"))
                 .toList();
         return all.isEmpty()
                 ? "no measurement"

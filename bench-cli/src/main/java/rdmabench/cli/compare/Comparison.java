@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import rdmabench.cli.report.Figures;
+import rdmabench.cli.report.Wording;
 import rdmabench.document.Flow;
 import rdmabench.document.Latency;
 import rdmabench.document.LinkResult;
@@ -59,16 +59,16 @@ final class Comparison {
             Measurement measurement = latest.measurement();
             String unit = isLatency() ? " us" : " Gb/s";
             return List.of(
-                    Figures.test(measurement),
-                    Figures.direction(latest.link(), measurement.flow()),
-                    Figures.size(measurement.sizeBytes()),
-                    Figures.number(figure(base)) + unit,
-                    Figures.number(figure(latest)) + unit,
+                    Wording.test(measurement),
+                    Wording.direction(latest.link(), measurement.flow()),
+                    Wording.size(measurement.sizeBytes()),
+                    Wording.number(figure(base)) + unit,
+                    Wording.number(figure(latest)) + unit,
                     figure(base) > 0
                             ? String.format(Locale.ROOT, "%+.1f%%", 100 * (figure(latest) / figure(base) - 1))
                             : "",
                     isRegression(tolerance) ? "REGRESSION" : "",
-                    byPorts ? Figures.ends(latest.link()) : "");
+                    byPorts ? Wording.ends(latest.link()) : "");
         }
     }
 
@@ -84,7 +84,7 @@ final class Comparison {
     Comparison(RunDocument base, RunDocument latest) {
         byPorts = Stream.of(base, latest)
                 .anyMatch(run ->
-                        run.links().stream().map(Figures::ends).distinct().count() > 1);
+                        run.links().stream().map(Wording::ends).distinct().count() > 1);
         for (RunDocument run : List.of(base, latest)) {
             Map<Key, Integer> seen = new HashMap<>();
             samples(run).forEach(sample -> {
@@ -109,8 +109,8 @@ final class Comparison {
     private Key key(Sample sample, int streams) {
         Measurement measurement = sample.measurement();
         return new Key(
-                byPorts ? Figures.ends(sample.link()) : "",
-                Figures.test(measurement),
+                byPorts ? Wording.ends(sample.link()) : "",
+                Wording.test(measurement),
                 measurement.flow(),
                 measurement.sizeBytes(),
                 streams);

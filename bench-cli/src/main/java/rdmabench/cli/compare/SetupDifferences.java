@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import rdmabench.cli.HostFacts;
-import rdmabench.cli.report.Figures;
+import rdmabench.cli.report.Wording;
 import rdmabench.document.HostResult;
 import rdmabench.document.LinkResult;
 import rdmabench.document.Measurement;
@@ -60,7 +60,7 @@ final class SetupDifferences {
                     baseFacts.getOrDefault(before.b(), Map.of()),
                     newFacts.getOrDefault(after.b(), Map.of()));
             note(
-                    Figures.test(pair.latest().measurement()) + " ",
+                    Wording.test(pair.latest().measurement()) + " ",
                     shape(pair.base().measurement()),
                     shape(pair.latest().measurement()));
         }

@@ -1,11 +1,8 @@
 package rdmabench.cli.fabric;
 
 import static rdmabench.spec.InvalidSpecException.require;
-import static rdmabench.spec.InvalidSpecException.requireRange;
 
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -14,12 +11,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import rdmabench.agent.Agent;
-import rdmabench.agent.Launcher;
-import rdmabench.cli.check.ServeCommand;
-import rdmabench.cli.check.SshOptions;
-import rdmabench.cli.check.TimeoutOption;
-import rdmabench.cli.check.TokenOption;
-import rdmabench.control.Token;
+import rdmabench.cli.check.AgentOptions;
 import rdmabench.fabric.Host;
 import rdmabench.fabric.HostList;
 
@@ -52,20 +44,8 @@ final class HostOptions {
                     "ssh, slurm, or none where `rdmabench serve` runs already (default: ssh, or slurm for an allocation's hosts).")
     private @Nullable Launch launch;
 
-    @Option(
-            names = {"-p", "--port"},
-            paramLabel = "N",
-            description = "With --launch none, the TCP port of a host that names none (default: ${DEFAULT-VALUE}).")
-    private int port = ServeCommand.DEFAULT_PORT;
-
     @Mixin
-    private TimeoutOption patience;
-
-    @Mixin
-    private TokenOption token;
-
-    @Mixin
-    private SshOptions ssh;
+    private AgentOptions agents;
 
     private boolean namesHosts() {
         return !lists.isEmpty() || !files.isEmpty();
@@ -85,23 +65,17 @@ final class HostOptions {
     }
 
     Function<Host, Agent> launcher(List<Host> hosts) {
-        Duration timeout = patience.checked();
-        requireRange("--port", port, 1, 65_535);
+        agents.check();
         Launch how = launch != null ? launch : namesHosts() ? Launch.SSH : Launch.SLURM;
         if (how == Launch.NONE) {
-            Token secret = token.required();
-            return host -> Agent.connect(
-                    host.name(),
-                    new InetSocketAddress(host.address(), host.servicePort().orElse(port)),
-                    secret,
-                    timeout);
+            return agents.connector();
         }
         hosts.forEach(host -> require(
                 host.servicePort().isEmpty(),
                 "'" + host.name()
                         + "' names a TCP port, which needs --launch none; for a count of slots, write slots=N"));
         return how == Launch.SSH
-                ? host -> ssh.launch(host.address(), timeout)
-                : host -> Launcher.slurm(host.address(), ssh.programs(), timeout);
+                ? host -> agents.throughSsh(host.address())
+                : host -> agents.throughSlurm(host.address());
     }
 }

@@ -30,7 +30,7 @@ final class Printer implements SessionListener {
     private final SessionSpec session;
     private final Workload workload;
     private final ReportOptions options;
-    private final Limits limits;
+    private final Floors floors;
     private final Console console;
     private final BandwidthTable bandwidthTable;
     private final LatencyTable latencyTable;
@@ -46,7 +46,7 @@ final class Printer implements SessionListener {
         this.session = session;
         this.workload = session.test().workload();
         this.options = ReportOptions.read(arguments, workload);
-        this.limits = Limits.read(arguments, session.unit());
+        this.floors = Floors.read(arguments, session.unit());
         this.console = console;
         this.bandwidthTable = new BandwidthTable(
                 session.unit(),
@@ -127,7 +127,7 @@ final class Printer implements SessionListener {
     public void bandwidth(Report report) {
         print(output -> bandwidthTable.row(report, output));
         limitsWereChecked = true;
-        for (String missed : limits.missedBy(report)) {
+        for (String missed : floors.missedBy(report)) {
             limitWasMissed = true;
             console.error(arguments.tool().commandName() + ": " + missed);
         }
@@ -189,7 +189,7 @@ final class Printer implements SessionListener {
     @Override
     public void stopped(boolean here) {
         describe(here ? List.of("", " User stopped traffic") : List.of(" Client closed connection"));
-        if (here && limits.areSet() && !limitsWereChecked) {
+        if (here && floors.areSet() && !limitsWereChecked) {
             limitWasMissed = true;
             console.error(arguments.tool().commandName()
                     + ": stopped before the first row, so the limits were never checked");

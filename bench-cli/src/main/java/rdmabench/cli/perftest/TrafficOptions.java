@@ -21,7 +21,7 @@ import rdmabench.spec.Workload;
 
 /** Reads the options that say what is sent, and through which queues. */
 final class TrafficOptions {
-    private static final int LARGEST_SWEEP_BYTES = 8 << 20;
+
     private static final int MIN_ITERATIONS = 5;
     private static final int DEFAULT_INTERVAL_SECONDS = 5;
     /** perftest polls in fixed batches below this count. */
@@ -51,7 +51,7 @@ final class TrafficOptions {
                 operation(),
                 tool.metric(),
                 transport(),
-                sweep ? LARGEST_SWEEP_BYTES : (int) size,
+                sweep ? Workload.LARGEST_SWEEP_BYTES : (int) size,
                 sweep,
                 length,
                 isTwoWay(),

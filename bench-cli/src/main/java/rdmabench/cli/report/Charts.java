@@ -42,17 +42,17 @@ final class Charts {
     Charts(List<SavedRun> runs) {
         for (SavedRun run : runs) {
             boolean severalPairs = run.document().links().stream()
-                            .map(Figures::ends)
+                            .map(Wording::ends)
                             .distinct()
                             .count()
                     > 1;
             for (LinkResult link : run.document().links()) {
                 String owner =
-                        (runs.size() > 1 ? run.name() + ": " : "") + (severalPairs ? Figures.ends(link) + ": " : "");
+                        (runs.size() > 1 ? run.name() + ": " : "") + (severalPairs ? Wording.ends(link) + ": " : "");
                 link.measurements().stream()
                         .sorted(Comparator.comparingInt(Measurement::sizeBytes))
                         .collect(Collectors.groupingBy(
-                                each -> Figures.test(each) + ", " + Figures.direction(link, each.flow()),
+                                each -> Wording.test(each) + ", " + Wording.direction(link, each.flow()),
                                 LinkedHashMap::new,
                                 Collectors.toList()))
                         .forEach((label, sizes) -> groups.add(
@@ -168,7 +168,7 @@ final class Charts {
         Measurement smallest = group.bySize().getFirst();
         Latency latency = smallest.latency().orElseThrow();
         return new Series(
-                group.label() + ", " + Figures.size(smallest.sizeBytes())
+                group.label() + ", " + Wording.size(smallest.sizeBytes())
                         + (latency.oneWay() ? ", one-way" : ", round trip"),
                 "line",
                 latency.percentiles().stream()
@@ -180,7 +180,7 @@ final class Charts {
     private static Stream<Series> overTime(Group group) {
         Measurement largest = group.bySize().getLast();
         List<Bandwidth.Slice> slices = largest.bandwidth().orElseThrow().overTime();
-        String label = group.label() + ", " + Figures.size(largest.sizeBytes());
+        String label = group.label() + ", " + Wording.size(largest.sizeBytes());
         Series mean = overTime(label, slices, Bandwidth.Slice::gbps);
         return slices.stream().allMatch(slice -> slice.lowestGbps() == slice.gbps())
                 ? Stream.of(mean)

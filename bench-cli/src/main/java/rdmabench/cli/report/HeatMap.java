@@ -153,7 +153,7 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
                 share < 0 ? "x" : String.valueOf((long) share),
                 shade(share),
                 sample.from() + " -> " + sample.to() + ": "
-                        + (share < 0 ? FAILED : Figures.number(sample.gbps()) + " Gb/s"));
+                        + (share < 0 ? FAILED : Wording.number(sample.gbps()) + " Gb/s"));
     }
 
     private static String shade(double percent) {

@@ -52,7 +52,7 @@ final class JunitReport {
         if (document.checks().isEmpty()) {
             for (LinkResult link : document.links()) {
                 link.measurements().stream()
-                        .map(each -> Figures.row(link, each))
+                        .map(each -> Wording.row(link, each))
                         .forEach(row -> cases.add(
                                 new Case(String.join(", ", row.subList(0, 3)), "", "", row.subList(3, row.size()))));
             }

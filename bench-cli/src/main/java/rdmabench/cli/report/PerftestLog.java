@@ -30,6 +30,7 @@ import rdmabench.document.Verdict;
 import rdmabench.os.RunException;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
+import rdmabench.spec.Workload;
 
 /**
  * Reads the saved output of perftest's commands. The text may hold several tests, and anything else around them. Every
@@ -59,7 +60,7 @@ final class PerftestLog {
             "(Device|Number of qps|Connection type|Mtu|Link type|Max inline data|TX depth|CQ Moderation|Post List|rdma_cm QPs)\\h*:\\h*([^\\h\\[]+)");
     private static final Pattern FAILURE = Pattern.compile(
             "Completion with error|Failed status \\d|Failed to complete run_iter|Couldn't post|Did not get Message|ib_\\w+_(bw|lat): (?!warning)");
-    private static final int LARGEST_SWEEP_BYTES = 8 << 20;
+
     private static final Pattern BLANKS = Pattern.compile("\\h+");
     private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
     private static final Pattern FIGURE = Pattern.compile("\\d{1,18}(\\.\\d+)?");
@@ -151,7 +152,7 @@ final class PerftestLog {
         List<Measurement> rows = header == null ? List.of() : tests.getLast().measurements();
         if (rows.size() > 1
                 && rows.getFirst().sizeBytes() < rows.getLast().sizeBytes()
-                && rows.getLast().sizeBytes() < LARGEST_SWEEP_BYTES) {
+                && rows.getLast().sizeBytes() < Workload.LARGEST_SWEEP_BYTES) {
             broken.add(tests.size());
         }
     }

@@ -41,7 +41,7 @@ record RunView(SavedRun run) {
     }
 
     String origin() {
-        return Figures.origin(run.document().run());
+        return Wording.origin(run.document().run());
     }
 
     List<HeatMap> heatMaps() {
@@ -63,7 +63,7 @@ record RunView(SavedRun run) {
         return new Section(
                 "The slowest " + Math.min(SHOWN_OF_A_FABRIC, all.size()) + " of " + all.size(),
                 facts,
-                Stream.concat(Stream.of("Rail"), Figures.HEADINGS.stream()).toList(),
+                Stream.concat(Stream.of("Rail"), Wording.HEADINGS.stream()).toList(),
                 all.stream()
                         .sorted(Comparator.comparingDouble(result -> result.measurement()
                                         .bandwidth()
@@ -73,7 +73,7 @@ record RunView(SavedRun run) {
                         .limit(SHOWN_OF_A_FABRIC)
                         .map(result -> Stream.concat(
                                         Stream.of(result.link().settings().getOrDefault(LinkResult.RAIL, "")),
-                                        Figures.row(result.link(), result.measurement()).stream())
+                                        Wording.row(result.link(), result.measurement()).stream())
                                 .toList())
                         .toList());
     }
@@ -95,11 +95,11 @@ record RunView(SavedRun run) {
         List<Section> sections = new ArrayList<>(fabric ? List.of(slowest()) : List.of());
         for (LinkResult link : fabric ? List.<LinkResult>of() : run.document().links()) {
             sections.add(new Section(
-                    Figures.ends(link),
-                    Figures.facts(link),
-                    Figures.HEADINGS,
+                    Wording.ends(link),
+                    Wording.facts(link),
+                    Wording.HEADINGS,
                     link.measurements().stream()
-                            .map(each -> Figures.row(link, each))
+                            .map(each -> Wording.row(link, each))
                             .toList()));
         }
         List<List<String>> events = run.document().events().stream()

@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -148,14 +149,16 @@ class CheckOnSoftRoceTest {
             CmId listener = owned.push(responder.listen(any));
             CmDialer dialer = new CmDialer(
                     new InetSocketAddress(any.getAddress(), listener.servicePort()), Optional.empty(), spec.path());
-            FutureTask<Void> clients = new FutureTask<>(() -> connectWithEachSecret(dialer, spec), null);
+            CompletableFuture<Void> accepted = new CompletableFuture<>();
+            FutureTask<Void> clients = new FutureTask<>(() -> connectWithEachSecret(dialer, spec, accepted), null);
             Thread.ofPlatform().daemon().start(clients);
             responder.accept(listener);
+            accepted.complete(null);
             clients.get();
         }
     }
 
-    private static void connectWithEachSecret(CmDialer dialer, TestSpec spec) {
+    private static void connectWithEachSecret(CmDialer dialer, TestSpec spec, CompletableFuture<Void> accepted) {
         Deadline deadline = Deadline.after(Duration.ofMinutes(1));
         for (String secret : List.of("", "wrong")) {
             try (CmId stranger = dialer.resolve(false, deadline)) {
@@ -166,9 +169,9 @@ class CheckOnSoftRoceTest {
         try (CloseStack owned = new CloseStack()) {
             CmLink holder =
                     new CmLink(endpointAt(new InetSocketAddress("192.0.2.2", 0), spec, Role.INITIATOR, owned), "right");
-            holder.connect(dialer);
+            holder.dial(dialer);
             assertThat(holder.pathMtuBytes()).hasValue(4096);
-            holder.awaitDisconnect();
+            accepted.join();
         }
     }
 

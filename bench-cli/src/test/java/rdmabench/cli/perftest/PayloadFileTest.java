@@ -30,8 +30,7 @@ class PayloadFileTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'1,zz', UTF-8, word 2", "123456789, UTF-8, word 1", "'', UTF-8, holds no words", "1, UTF-16, not UTF-8"
-    })
+    @CsvSource({"'1,zz', UTF-8, word 2", "123456789, UTF-8, word 1", "'', UTF-8, holds no words", "1, UTF-16, UTF-16"})
     void namesWhatIsWrong(String text, Charset charset, String cause) {
         assertThatThrownBy(() -> read(text, charset)).hasMessageContaining(cause);
     }

@@ -134,4 +134,13 @@ class VerbFailureTest {
 
         assertThat(pair.server().err() + pair.client().err()).isEmpty();
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            LINK=iwarp       | ib_write_bw --data_validation | does not work on iWARP
+            VENDOR_ID=0x1d0f | ib_send_bw -c UD              | runs only sends with -c UD -Q 1
+            """)
+    void whatAProviderWouldBreakOffIsRefused(String nic, String test, String cause) {
+        Rig.IDEAL.run(Launch.installed(test).nic(nic)).client().assertFailed(1, cause);
+    }
 }

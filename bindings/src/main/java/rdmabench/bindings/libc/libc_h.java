@@ -230,6 +230,15 @@ public class libc_h {
     public static int ETIMEDOUT() {
         return ETIMEDOUT;
     }
+    private static final int ECONNREFUSED = (int)111L;
+    /**
+     * {@snippet lang=c :
+     * #define ECONNREFUSED 111
+     * }
+     */
+    public static int ECONNREFUSED() {
+        return ECONNREFUSED;
+    }
     private static final int EHOSTUNREACH = (int)113L;
     /**
      * {@snippet lang=c :

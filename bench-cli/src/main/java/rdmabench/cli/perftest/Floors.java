@@ -6,8 +6,8 @@ import rdmabench.perftest.RateUnit;
 import rdmabench.perftest.Report;
 
 /** The floors of {@code --limit_bw} and {@code --limit_msgrate}. Every row must reach each one that is given. */
-record Limits(double bytesPerSecond, double messagesPerSecond, RateUnit unit) {
-    static Limits read(Arguments arguments, RateUnit unit) {
+record Floors(double bytesPerSecond, double messagesPerSecond, RateUnit unit) {
+    static Floors read(Arguments arguments, RateUnit unit) {
         Numbers.Scaled none = new Numbers.Scaled(0, ' ');
         Numbers.Scaled bandwidth = arguments
                 .read(
@@ -31,7 +31,7 @@ record Limits(double bytesPerSecond, double messagesPerSecond, RateUnit unit) {
             case 'G' -> 1e9;
             default -> 1e6;
         };
-        return new Limits(bandwidth.value() / given.fromBytes(1), rate.value() * scale, unit);
+        return new Floors(bandwidth.value() / given.fromBytes(1), rate.value() * scale, unit);
     }
 
     boolean areSet() {

@@ -15,10 +15,10 @@ import rdmabench.document.LinkResult;
 import rdmabench.document.Measurement;
 
 /** Measurements in words, the same in every report. */
-public final class Figures {
+public final class Wording {
     static final List<String> HEADINGS = List.of("Test", "Direction", "Size", "Result", "Detail");
 
-    private Figures() {}
+    private Wording() {}
 
     /** Such as {@code write bandwidth} or {@code send latency (UD)}. */
     public static String test(Measurement measurement) {
