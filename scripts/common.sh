@@ -99,18 +99,21 @@ isolated() {
   unshare --net "${become_root[@]}" sh -c 'ip link set lo up && exec "$@"' sh "$@"
 }
 
-classpath_of() { local jars; mapfile -t jars <"$1/lib/jars.txt"; (IFS=:; echo "${jars[*]/#/$1/lib/}"); }
+# classpath_of TREE perftest|all
+classpath_of() { local jars; mapfile -t jars <"$1/lib/$2.jars"; (IFS=:; echo "${jars[*]/#/$1/lib/}"); }
 
 has_startup_cache() { (($(jdk_version "$JAVA_HOME") >= 25)); }
 
-# Gives an installed tree a cache of the classes that its commands need, found by running them on the ideal NIC.
+# Gives an installed tree caches of the classes that its commands need, found by running them on the ideal NIC.
 # Left out are method profiles, which would have the JVM compile its start-up code, and machine code, which might not
 # run on an older processor.
-make_startup_cache() {
-  local log=$ROOT/bench-cli/target/startup-training.log
+make_startup_caches() {
+  local classes log=$ROOT/bench-cli/target/startup-training.log
   has_startup_cache || return 0
-  IDEAL_NIC_COPY_UP_TO=16384 "$ROOT/lab/ideal-nic/run" "$1/runtime/bin/java" "@$1/lib/jvm.options" \
-    -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTAdapterCaching -XX:-AOTStubCaching \
-    -XX:AOTCacheOutput="$1/lib/startup.aot" -cp "$(classpath_of "$1")" rdmabench.cli.StartupTraining ideal0 ideal1 \
-    >"$log" 2>&1 || die "cannot make the start-up cache; see $log"
+  for classes in perftest all; do
+    IDEAL_NIC_COPY_UP_TO=16384 "$ROOT/lab/ideal-nic/run" "$1/runtime/bin/java" "@$1/lib/jvm.options" \
+      -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTAdapterCaching -XX:-AOTStubCaching \
+      -XX:AOTCacheOutput="$1/lib/$classes.aot" -cp "$(classpath_of "$1" $classes)" \
+      rdmabench.cli.StartupTraining $classes ideal0 ideal1 >"$log" 2>&1 || die "cannot make a start-up cache; see $log"
+  done
 }

@@ -11,7 +11,11 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(run(List.of(arguments), Console.standard()));
+        int status = run(List.of(arguments), Console.standard());
+        // System.exit first sets up a logger, which takes 5 ms. Every other thread is a daemon.
+        if (status != 0) {
+            System.exit(status);
+        }
     }
 
     /** Returns the exit status. */

@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import rdmabench.control.CmChannel;
 import rdmabench.control.CmDialer;
 import rdmabench.control.ControlChannel;
@@ -36,6 +37,7 @@ public final class Session {
     private final SessionSpec spec;
     private final SessionListener listener;
     private volatile boolean stopRequested;
+    private CompletableFuture<Void> warmUp = CompletableFuture.completedFuture(null);
 
     public Session(SessionSpec spec, SessionListener listener) {
         this.spec = spec;
@@ -87,6 +89,8 @@ public final class Session {
         int mtuBytes = link.pathMtuBytes().orElse(greeting.link().mtuBytes());
         checkWhatWasGranted(greeting.link(), mtuBytes, adapter, endpoint);
 
+        warmUp.join();
+
         // The rounds of keys differ from test to test for no reason but history.
         List<QpAddress> local = link.addresses();
         boolean send = test.workload().operation().isSend();
@@ -130,7 +134,10 @@ public final class Session {
         if (spec.test().memory().location() instanceof MemorySpec.GpuMemory gpu) {
             owned.push(Gpu.open(gpu));
         }
-        WarmUp.run(spec.test(), spec.role(), false);
+        // The loop compiles while the ends meet.
+        warmUp = CompletableFuture.runAsync(
+                () -> WarmUp.run(spec.test(), spec.role(), false),
+                work -> Thread.ofPlatform().name("rdmabench-warm-up").daemon().start(work));
     }
 
     private void checkWhatWasGranted(LinkTerms link, int mtuBytes, Adapter adapter, Endpoint endpoint) {

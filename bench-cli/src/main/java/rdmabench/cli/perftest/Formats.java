@@ -15,7 +15,8 @@ final class Formats {
 
     @SuppressWarnings("AnnotateFormatMethod") // Some formats are put together from parts.
     static String of(String format, Object... values) {
-        return String.format(Locale.ROOT, format, values);
+        // Null means no locale at all, and saves loading the root one.
+        return String.format((Locale) null, format, values);
     }
 
     static String onOff(boolean on) {
