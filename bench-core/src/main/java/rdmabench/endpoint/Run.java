@@ -178,7 +178,7 @@ final class Run implements Watchdog.Verdict {
             verified = spec.workload().operation().fetches() ? sent.messages() : received.messages();
         }
         if (length instanceof RunLength.Counted) {
-            return new BandwidthResult(whole(sent, peak()), whole(received, 0), verified);
+            return new BandwidthResult(sent.whole(sizeBytes, peak()), received.whole(sizeBytes, 0), verified);
         }
         BandwidthResult window =
                 requireNonNull(timekeeper).window().orElse(new BandwidthResult(Optional.empty(), Optional.empty(), 0));
@@ -187,10 +187,6 @@ final class Run implements Watchdog.Verdict {
             throw missingMessages("nothing completed in the measured window");
         }
         return new BandwidthResult(window.sent(), window.received(), verified);
-    }
-
-    private Optional<Throughput> whole(Meter meter, double peak) {
-        return meter.hasTraffic() ? meter.between(meter.atStart(), meter.atEnd(), sizeBytes, peak) : Optional.empty();
     }
 
     private double peak() {

@@ -27,6 +27,7 @@ public final class BandwidthLoop implements Loop {
     private void stream() {
         if (sender != null) {
             sender.start(System.nanoTime());
+            sender.postFirst();
         }
         do {
             int found = sender == null ? 0 : send(sender);

@@ -58,6 +58,7 @@ public final class LatencyLoop implements Loop {
     @Override
     public void run() {
         exchange();
+        sender.countSighted();
     }
 
     private void exchange() {
@@ -77,6 +78,7 @@ public final class LatencyLoop implements Loop {
             sender.postPrepared();
             // The bookkeeping follows the post, so that it overlaps the message's flight.
             stamp(now, sent - firstStamp);
+            sender.countSighted();
             sender.prepareOne();
             if (receiver != null) {
                 receiver.replenish();
@@ -114,8 +116,9 @@ public final class LatencyLoop implements Loop {
 
     /** Returns false when told to stop. */
     private boolean awaitCompletion() {
-        while (sender.awaitsCompletion()) {
-            if (sender.reap() == 0 && !idle()) {
+        boolean due = sender.awaitsCompletion();
+        while (due && !sender.sightCompletion()) {
+            if (!idle()) {
                 return false;
             }
         }

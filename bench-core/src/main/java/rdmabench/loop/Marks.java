@@ -13,7 +13,7 @@ public final class Marks {
     /** A long run spaces its marks out, so that their memory is bounded. */
     public Marks(long totalMessages) {
         this.spacing = Math.ceilDiv(totalMessages, MAX_MARKS);
-        this.values = new long[(int) (totalMessages / spacing + 2) * FIELDS];
+        this.values = new long[(int) (totalMessages / spacing + 3) * FIELDS];
     }
 
     boolean isDue(long completed) {

@@ -119,6 +119,10 @@ public final class SendLane {
         return completed < posted - unsignalled;
     }
 
+    int listLength() {
+        return listLength;
+    }
+
     long quota() {
         return quota;
     }

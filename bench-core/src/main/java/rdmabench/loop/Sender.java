@@ -16,6 +16,8 @@ public final class Sender {
     private long posted;
     private long completed;
     private int nextLane;
+    private long allowance = Long.MAX_VALUE;
+    private int sighted;
 
     /** With no lanes it only clears away the completions of a receiver's credit writes. */
     public Sender(List<SendLane> lanes, Completions completions, @Nullable Pacer pacer, @Nullable Marks marks) {
@@ -37,6 +39,20 @@ public final class Sender {
         }
     }
 
+    /** Times the first post by itself, as a provider may set things up in it. A paced run keeps its own start. */
+    void postFirst() {
+        if (pacer == null && lanes.length > 0) {
+            allowance = lanes[0].listLength();
+            fill();
+            allowance = Long.MAX_VALUE;
+            long now = System.nanoTime();
+            tally.noteFirstPost(now, posted);
+            if (marks != null) {
+                marks.add(now, posted, 0);
+            }
+        }
+    }
+
     void fill() {
         offerTurns();
     }
@@ -44,7 +60,7 @@ public final class Sender {
     /** A paced burst starts at the lane after the one where the last burst ended. */
     private void offerTurns() {
         long budget =
-                pacer == null ? Long.MAX_VALUE : pacer.released(System.nanoTime() - tally.startNanos(), total) - posted;
+                pacer == null ? allowance : pacer.released(System.nanoTime() - tally.startNanos(), total) - posted;
         for (int turns = lanes.length; turns > 0 && budget > 0; turns--) {
             long count = lanes[nextLane].postUpTo(budget);
             nextLane = nextLane + 1 == lanes.length ? 0 : nextLane + 1;
@@ -60,6 +76,24 @@ public final class Sender {
     void postPrepared() {
         lanes[0].postPrepared();
         posted++;
+    }
+
+    /** Polls for a latency test's one completion, and leaves its counting to {@link #countSighted}. */
+    boolean sightCompletion() {
+        if (completions.poll() == 0) {
+            tally.noteDrained();
+            return false;
+        }
+        sighted = (int) (completions.successfulId(0) >>> Integer.SIZE);
+        return true;
+    }
+
+    void countSighted() {
+        if (sighted != 0) {
+            lanes[0].complete(sighted);
+            advance(sighted);
+            sighted = 0;
+        }
     }
 
     /** Polls once, and returns how many completions it found. */

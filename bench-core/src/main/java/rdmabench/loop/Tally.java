@@ -9,13 +9,21 @@ public final class Tally {
     private volatile boolean started;
     private volatile long startNanos;
     private volatile long messagesBeforeStart;
+    private volatile long firstPostEndNanos;
+    private volatile long firstPostMessages;
     private volatile boolean finished;
     private volatile long endNanos;
 
     void start(long nanos, long earlierMessages) {
         startNanos = nanos;
         messagesBeforeStart = earlierMessages;
+        noteFirstPost(nanos, earlierMessages);
         started = true;
+    }
+
+    void noteFirstPost(long endNanos, long postedMessages) {
+        firstPostEndNanos = endNanos;
+        firstPostMessages = postedMessages;
     }
 
     void count(long total) {
@@ -59,5 +67,15 @@ public final class Tally {
     /** Messages whose time lies before the start, so that no rate may count them. */
     public long messagesBeforeStart() {
         return messagesBeforeStart;
+    }
+
+    /** The start, where the first post was not timed. */
+    public long firstPostEndNanos() {
+        return firstPostEndNanos;
+    }
+
+    /** Messages whose time may lie before {@link #firstPostEndNanos}. */
+    public long firstPostMessages() {
+        return firstPostMessages;
     }
 }
