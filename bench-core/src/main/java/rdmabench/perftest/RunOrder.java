@@ -202,9 +202,13 @@ final class RunOrder implements Oversight {
     @Override
     public void ready() {
         listener.starting();
-        for (; barriersDue > 0; barriersDue--) { conversation.exchangeKey(firstKey); }
-// A passive peer on this host may have lost its processor to this thread, and would take it back in the run.
-if (workload.isPassive(spec.role().opposite())) { Thread.yield(); }
+        for (; barriersDue > 0; barriersDue--) {
+            conversation.exchangeKey(firstKey);
+        }
+        // A passive peer on this host may have lost its processor to this thread, and would take it back in the run.
+        if (workload.isPassive(spec.role().opposite())) {
+            Thread.yield();
+        }
     }
 
     @Override

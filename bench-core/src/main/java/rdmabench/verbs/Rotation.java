@@ -37,6 +37,13 @@ public final class Rotation {
         return address;
     }
 
+    /** Whether the two have the same slots, and are at the same one. */
+    boolean isShapedLike(Rotation other) {
+        return step == other.step
+                && (step == 0
+                        || (end - first == other.end - other.first && current - first == other.current - other.first));
+    }
+
     /** For loops that keep the fields in local variables, which a native call cannot change. */
     static long after(long address, long first, long step, long end) {
         return address + step == end ? first : address + step;

@@ -81,24 +81,28 @@ public final class SendList {
         long bad = rejected;
         long localField = localAddressField;
         long remoteField = remoteAddressField;
-        long source = local.current;
-        long sourceStep = local.step;
-        long sourceEnd = local.end;
-        long target = remote.current;
-        long targetStep = remote.step;
-        long targetEnd = remote.end;
-        for (int left = times; left > 0; left--) {
-            RawMemory.putLong(localField, source);
-            RawMemory.putLong(remoteField, target);
-            source = Rotation.after(source, local.first, sourceStep, sourceEnd);
-            target = Rotation.after(target, remote.first, targetStep, targetEnd);
-            int error = DataPath.call(provider, queue, head, bad);
-            if (error != 0) {
-                throw failure(error);
+        long step = local.step;
+        long start = local.first;
+        long end = local.end;
+        // Rotations of one shape stay the same distance apart, so one address is enough to follow both.
+        int burst = local.isShapedLike(remote) ? times : 1;
+        for (int done = 0; done < times; done += burst) {
+            long source = local.current;
+            long distance = remote.current - source;
+            for (int left = burst; left > 0; left--) {
+                RawMemory.putLong(localField, source);
+                RawMemory.putLong(remoteField, source + distance);
+                source = Rotation.after(source, start, step, end);
+                int error = DataPath.call(provider, queue, head, bad);
+                if (error != 0) {
+                    throw failure(error);
+                }
             }
+            local.current = source;
+            remote.current = burst == 1
+                    ? Rotation.after(remote.current, remote.first, remote.step, remote.end)
+                    : source + distance;
         }
-        local.current = source;
-        remote.current = target;
     }
 
     private static NativeCallException failure(int error) {
