@@ -200,6 +200,7 @@ final class RunOrder implements Oversight {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // The yield only spares the run a disturbance.
     public void ready() {
         listener.starting();
         for (; barriersDue > 0; barriersDue--) {

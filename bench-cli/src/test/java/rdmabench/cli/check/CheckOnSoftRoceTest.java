@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Rig;
+import rdmabench.cli.rig.SpareCable;
 import rdmabench.control.CmDialer;
 import rdmabench.document.Flow;
 import rdmabench.endpoint.Adapter;
@@ -75,7 +76,7 @@ class CheckOnSoftRoceTest {
     void aDownPortIsNamed() {
         try (SpareCable cable = new SpareCable()) {
             cable.unplug();
-            try (Served server = cable.serve()) {
+            try (Served server = Served.onSpareCable()) {
                 Judged run = Judged.run(server.client(Launch.inProcess("check" + SpareCable.PORTS)));
                 run.assertFailed("port-down");
                 assertThat(run.text()).contains("127.0.0.1 rxe_far:1: the port is down", "ip link set far up");

@@ -94,7 +94,9 @@ class CheckTest {
         String narrow = EDR + "WIDTH=1X GBPS=25";
         loopback(narrow, "").assertFailed("narrow-link");
         loopback(narrow, "--expect-gbps 22").assertPassed();
-        assertThat(loopback(narrow, "--expect-gbps 26").failures()).contains("below-expected", "narrow-link");
+        Judged missed = loopback(narrow, "--expect-gbps 26");
+        assertThat(missed.assertFailed("below-expected").remedy()).contains("can carry at most 24.8 Gb/s");
+        missed.assertFailed("narrow-link");
         assertThat(check("ACTIVE_SPEED=4 GBPS=32", HEALTHY, "")
                         .assertFailed("rate-below-peer")
                         .host())

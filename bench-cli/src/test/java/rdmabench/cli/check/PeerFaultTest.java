@@ -24,6 +24,9 @@ class PeerFaultTest {
     /** Far beyond the tests' patience, so that only noticing the fault itself can pass. */
     private static final String NO_TIMEOUT = " --timeout 1h";
 
+    private static final Duration AFTER_A_DEATH = Duration.ofSeconds(2);
+    private static final Duration AFTER_A_SIGNAL = Duration.ofSeconds(1);
+
     private static final String CHECK = "check --duration 1h";
     private static final String SOAK = "soak --max-stall 1h --interval 0.2";
 
@@ -41,7 +44,7 @@ class PeerFaultTest {
         try (Served server = Served.ideal(LINK);
                 Running client = underWay(server, line + NO_TIMEOUT)) {
             server.process().signal("KILL");
-            Judged.of(client.await()).assertCouldNotRun("127.0.0.1 closed the control connection");
+            Judged.of(client.await(AFTER_A_DEATH)).assertCouldNotRun("127.0.0.1 closed the control connection");
         }
     }
 
@@ -62,7 +65,7 @@ class PeerFaultTest {
         try (Served server = Served.ideal(LINK);
                 Running client = underWay(server, line + NO_TIMEOUT)) {
             client.signal(signal);
-            Judged run = Judged.of(client.await()).assertCouldNotRun("interrupted");
+            Judged run = Judged.of(client.await(AFTER_A_SIGNAL)).assertCouldNotRun("interrupted");
             assertThat(run.document().run().interrupted()).isTrue();
             assertThat(run.document().links().stream()
                             .anyMatch(link -> link.endurance().isPresent()))
@@ -100,8 +103,9 @@ class PeerFaultTest {
         try (Served server = Served.ideal(LINK + " LEAKS=1");
                 Running client = underWay(server, SOAK + NO_TIMEOUT)) {
             server.process().signal(signal);
-            assertThat(server.process().await().assertSucceeded().err()).doesNotContain("leaked");
-            Judged.of(client.await()).assertCouldNotRun("closed the control connection");
+            assertThat(server.process().await(AFTER_A_SIGNAL).assertSucceeded().err())
+                    .doesNotContain("leaked");
+            Judged.of(client.await(AFTER_A_DEATH)).assertCouldNotRun("closed the control connection");
         }
     }
 

@@ -74,4 +74,8 @@ public record Served(Running process, int port, String address) implements AutoC
     public void close() {
         process.close();
     }
+
+    static Served onSpareCable() {
+        return start(Launch.inProcess("serve -d rxe_far"), "127.0.0.1");
+    }
 }

@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Rig;
 import rdmabench.cli.rig.Running;
+import rdmabench.cli.rig.SpareCable;
 import rdmabench.document.RunEvent;
 
 @Tag("rxe")
@@ -17,7 +18,7 @@ class SoakOnSoftRoceTest {
     @Test
     void aFlapIsRecordedAndTheSoakGoesOnAndFails() {
         try (SpareCable cable = new SpareCable();
-                Served server = cable.serve();
+                Served server = Served.onSpareCable();
                 Running soak = Judged.start(
                         server.client(Launch.inProcess("soak --duration 10m --interval 1" + SpareCable.PORTS)))) {
             soak.awaitOutput(FIRST_LINE);
@@ -33,6 +34,9 @@ class SoakOnSoftRoceTest {
                     .containsSubsequence("port_down", "port_active", "reconnection");
             assertThat(run.link().endurance().orElseThrow().reconnections()).isPositive();
             assertThat(run.link().endurance().orElseThrow().worstIntervalGbps()).isZero();
+            assertThat(run.link().endurance().orElseThrow().longestStallSeconds())
+                    .as("the outage")
+                    .isGreaterThan(0.1);
         }
     }
 

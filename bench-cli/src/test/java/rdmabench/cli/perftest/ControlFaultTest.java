@@ -128,7 +128,7 @@ class ControlFaultTest {
                 Running client = Rig.IDEAL.startClient(signalled, port)) {
             client.awaitOutput("#bytes").signal(signal);
 
-            assertThat(client.await(AFTER_A_DEATH).status()).isNotZero();
+            assertThat(client.await(Duration.ofSeconds(1)).status()).isNotZero();
             server.await(AFTER_A_DEATH).assertFailed(1, "the peer closed");
             assertThat(folder).isEmptyDirectory();
         }

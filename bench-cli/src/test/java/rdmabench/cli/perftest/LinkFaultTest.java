@@ -22,6 +22,7 @@ import rdmabench.cli.rig.Pairing;
 import rdmabench.cli.rig.Ports;
 import rdmabench.cli.rig.Rig;
 import rdmabench.cli.rig.Running;
+import rdmabench.cli.rig.SpareCable;
 import rdmabench.os.Deadline;
 import rdmabench.os.Resource;
 
@@ -40,7 +41,9 @@ class LinkFaultTest {
     }
 
     private static Resource impaired(String how) {
-        shell("for end in veth0 veth1; do tc qdisc replace dev $end root netem " + how + "; done");
+        // One process changes both ends, so that the peer has no time to fail and say so over the half that still
+        // works.
+        shell("printf 'qdisc replace dev %s root netem " + how.replace("%", "%%") + "\\n' veth0 veth1 | tc -batch -");
         return () -> shell("tc qdisc del dev veth0 root; tc qdisc del dev veth1 root");
     }
 
@@ -103,6 +106,44 @@ class LinkFaultTest {
         aCutCable(pairing, test);
     }
 
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"127.0.0.1", "198.51.100.1"})
+    void aPulledCableEndsBothEndsWhereverTheControlConnectionRuns(String host) {
+        Launch test = impatient(Launch.inProcess("ib_write_bw -x 1" + ENDLESS)).with("-p", Ports.next());
+        try (SpareCable cable = new SpareCable();
+                Running server = test.with("-d", "rxe_far").start().awaitOutput("Waiting");
+                Running client = test.with("-d", "rxe_near", host).start()) {
+            Kill.awaitTraffic(client);
+            cable.unplug();
+
+            assertThat(client.await(AFTER_A_CUT).assertFailed(1, "link").rows()).isEmpty();
+            assertThat(server.await(AFTER_A_CUT)
+                            .assertFailed(1, "control connection")
+                            .rows())
+                    .isEmpty();
+        }
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @EnumSource(names = {"C_SERVER", "C_CLIENT"})
+    void aPeerKilledWhileRdmaCmConnects(Pairing pairing) {
+        String line = "ib_write_bw -R -q 300 -s 64" + ENDLESS;
+        int port = Ports.next();
+        try (Running server = Rig.RXE.startServer(pairing.server(line), port);
+                Running client = Rig.RXE.startClient(pairing.client(line), port)) {
+            Running ours = pairing == Pairing.C_SERVER ? client : server;
+            Launch queuePairs = Launch.of(Launch.Kind.SYSTEM, "rdma resource show qp state RTS");
+            ours.awaitUntil(
+                    "began to connect", () -> queuePairs.run().out().lines().count() > 10);
+            (ours == client ? server : client).signal("KILL");
+
+            assertThat(ours.await(AFTER_A_DEATH).assertFailed(1, "the peer").out())
+                    .doesNotContain("#bytes");
+        }
+    }
+
     private static void breakMidRun(Pairing pairing, String test, Supplier<Resource> fault, String cause) {
         String line = test + ENDLESS;
         int port = Ports.next();
@@ -116,8 +157,11 @@ class LinkFaultTest {
             Kill.awaitTraffic(ours.getFirst());
             try (Resource _ = fault.get()) {
                 for (Running end : ours) {
-                    assertThat(end.await(AFTER_A_CUT).assertFailed(1, cause).rows())
-                            .isEmpty();
+                    Outcome outcome = end.await(AFTER_A_CUT);
+                    assertThat(outcome.err())
+                            .as("%s%s", server.output(), client.output())
+                            .contains(cause);
+                    assertThat(outcome.assertFailed(1, cause).rows()).isEmpty();
                 }
             }
         }

@@ -1,11 +1,9 @@
-package rdmabench.cli.check;
-
-import rdmabench.cli.rig.Launch;
+package rdmabench.cli.rig;
 
 /** A cable from rxe_near to rxe_far that can be pulled. RDMA CM may never work again on a device that has been down. */
-final class SpareCable implements AutoCloseable {
+public final class SpareCable implements AutoCloseable {
     /** The GID index keeps RDMA CM away, which would hold the devices open for as long as this JVM lives. */
-    static final String PORTS = " -d rxe_near --gid-index 1 --timeout 60";
+    public static final String PORTS = " -d rxe_near --gid-index 1 --timeout 60";
 
     private static final String RULES = """
             for rule in '10 iif near lookup local' '10 iif far lookup local' \\
@@ -13,8 +11,8 @@ final class SpareCable implements AutoCloseable {
             do ip rule %s pref $rule; done
             """;
 
-    SpareCable() {
-        Cable.run("""
+    public SpareCable() {
+        run("""
                 ip link add name far type veth peer name near
                 ip address add 198.51.100.1/24 dev far
                 ip address add 198.51.100.2/24 dev near
@@ -27,16 +25,16 @@ final class SpareCable implements AutoCloseable {
         plug();
     }
 
-    Served serve() {
-        return Served.start(Launch.inProcess("serve -d rxe_far"), "127.0.0.1");
+    private static void run(String script) {
+        Launch.shell(script).run().assertSucceeded();
     }
 
-    void unplug() {
-        Cable.run("ip link set dev far down");
+    public void unplug() {
+        run("ip link set dev far down");
     }
 
-    void plug() {
-        Cable.run("""
+    public void plug() {
+        run("""
                 ip link set dev far up
                 ip route replace 198.51.100.2 dev far table 111
                 until [ "$(rdma link | grep -cE 'rxe_(near|far)/1 state ACTIVE')" = 2 ]; do sleep 0.1; done
@@ -45,7 +43,7 @@ final class SpareCable implements AutoCloseable {
 
     @Override
     public void close() {
-        Cable.run("rdma link delete rxe_far; rdma link delete rxe_near; ip link delete dev far\n"
+        run("rdma link delete rxe_far; rdma link delete rxe_near; ip link delete dev far\n"
                 + RULES.formatted("delete"));
     }
 }
