@@ -3,7 +3,6 @@ package rdmabench.agent;
 import java.util.List;
 import java.util.Optional;
 import rdmabench.document.Latency;
-import rdmabench.endpoint.QpAddress;
 import rdmabench.host.CounterSnapshot;
 import rdmabench.host.Inventory;
 import rdmabench.host.PortEvent;
@@ -36,7 +35,7 @@ public sealed interface Answer {
      * @param addresses empty until RDMA CM has made the queue pairs
      * @param servicePort where this end listens, or 0
      */
-    record Opened(List<QpAddress> addresses, int servicePort) implements Answer {}
+    record Opened(String addresses, int servicePort) implements Answer {}
 
     /**
      * What a run measured.

@@ -2,7 +2,6 @@ package rdmabench.agent;
 
 import java.time.Duration;
 import java.util.List;
-import rdmabench.endpoint.QpAddress;
 import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
 
@@ -30,7 +29,7 @@ sealed interface Command {
     /** Makes or accepts the connections of a test that uses RDMA CM. */
     record Connect(long test, String responder, int servicePort) implements Step {}
 
-    record Aim(long test, List<QpAddress> peer) implements Step {}
+    record Aim(long test, String peer) implements Step {}
 
     /** Is answered when the receives are posted and the loop is warm. */
     record Arm(long test, int sizeBytes, RunLength length) implements Step {}

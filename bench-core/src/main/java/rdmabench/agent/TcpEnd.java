@@ -42,7 +42,7 @@ final class TcpEnd {
                     job.owned.push(TcpListener.bind(order.attachment().localAddress()));
             job.afterwards(() -> pump(
                     open(job, order.streams(), () -> listener.accept(secret, Deadline.after(timeout))), TcpEnd::drain));
-            return new Answer.Opened(List.of(), listener.port());
+            return new Answer.Opened(Addresses.NONE, listener.port());
         });
     }
 

@@ -55,12 +55,12 @@ final class TestEnd {
             if (!attachment.throughCm()) {
                 link = AddressLink.open(endpoint);
                 connected = true;
-                return new Answer.Opened(link.addresses(), 0);
+                return new Answer.Opened(Addresses.encode(link.addresses()), 0);
             }
             CmLink cm = new CmLink(endpoint, order.secret());
             link = cm;
             listener = order.role() == Role.RESPONDER ? job.owned.push(cm.listen(attachment.localAddress())) : null;
-            return new Answer.Opened(List.of(), listener == null ? 0 : listener.servicePort());
+            return new Answer.Opened(Addresses.NONE, listener == null ? 0 : listener.servicePort());
         });
     }
 
@@ -89,12 +89,12 @@ final class TestEnd {
                 listener.close();
             }
             connected = true;
-            return new Answer.Opened(cm.addresses(), 0);
+            return new Answer.Opened(Addresses.encode(cm.addresses()), 0);
         });
     }
 
-    CompletableFuture<Answer> aim(List<QpAddress> peer) {
-        require(peer.size() == spec.queues().qps(), "the test needs one address for each queue pair");
+    CompletableFuture<Answer> aim(String addresses) {
+        List<QpAddress> peer = Addresses.decode(addresses, spec.queues().qps());
         return job.submit(() -> {
             require(connected && !aimed, "a test takes its peer's addresses once, when it has queue pairs");
             requireNonNull(link).connect(peer);

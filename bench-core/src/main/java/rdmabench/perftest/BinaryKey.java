@@ -5,8 +5,8 @@ import rdmabench.endpoint.QpAddress;
 import rdmabench.spec.Gid;
 
 /** A queue pair's address as perftest sends it over RDMA CM. Release 6.29 added eight bytes ahead of the GID. */
-final class BinaryKey {
-    static final int SHORT_BYTES = 56;
+public final class BinaryKey {
+    public static final int SHORT_BYTES = 56;
     static final int LONG_BYTES = 64;
 
     private static final int ADDRESS_OFFSET = 24;
@@ -15,7 +15,7 @@ final class BinaryKey {
 
     private BinaryKey() {}
 
-    static byte[] encode(QpAddress address, boolean longForm) {
+    public static byte[] encode(QpAddress address, boolean longForm) {
         ByteBuffer key = ByteBuffer.allocate(longForm ? LONG_BYTES : SHORT_BYTES);
         key.putInt(address.lid())
                 .putInt(address.reads())
@@ -29,7 +29,7 @@ final class BinaryKey {
                 .array();
     }
 
-    static QpAddress decode(byte[] message) {
+    public static QpAddress decode(byte[] message) {
         ByteBuffer key = ByteBuffer.wrap(message);
         int tail = message.length - TAIL_BYTES;
         return new QpAddress(

@@ -108,7 +108,8 @@ class ProtocolPropertiesTest {
                         .as((test, plan, role, at) -> new Command.Open(test, plan, role, at, List.of(), secret)),
                 Combinators.combine(tests, Arbitraries.just("no address"), mostly(1))
                         .as(Command.Connect::new),
-                Combinators.combine(tests, nobody.list().ofMaxSize(2)).as(Command.Aim::new),
+                Combinators.combine(tests, nobody.list().ofMaxSize(2).map(Addresses::encode))
+                        .as(Command.Aim::new),
                 Combinators.combine(tests, mostly(8), lengths()).as(Command.Arm::new),
                 tests.map(Command.Start::new),
                 tests.map(Command.Sample::new),

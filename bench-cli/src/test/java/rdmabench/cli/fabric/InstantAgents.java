@@ -4,7 +4,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,12 +23,10 @@ import rdmabench.control.LineChannel;
 import rdmabench.control.TcpListener;
 import rdmabench.control.Token;
 import rdmabench.document.Json;
-import rdmabench.endpoint.QpAddress;
 import rdmabench.host.CounterSnapshot;
 import rdmabench.host.Inventory;
 import rdmabench.os.Deadline;
 import rdmabench.result.Throughput;
-import rdmabench.spec.Gid;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -38,6 +35,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class InstantAgents implements AutoCloseable {
     private static final double GBPS = 390;
+    private static final int ADDRESS_DIGITS = 112;
 
     /** The counters of a port, given its name and whether this is the first reading. */
     BiFunction<String, Boolean, Map<String, Long>> counters = (_, _) -> Map.of("symbol_error", 0L);
@@ -125,9 +123,7 @@ final class InstantAgents implements AutoCloseable {
                 case "Open" -> {
                     opened.put(test, command.at("/plan/queues/qps"));
                     yield new Answer.Opened(
-                            Collections.nCopies(
-                                    opened.get(test).asInt(), new QpAddress(1, 1, 1, 1, 1, 1, new Gid(0, 0), 0)),
-                            0);
+                            "0".repeat(ADDRESS_DIGITS * opened.get(test).asInt()), 0);
                 }
                 case "Arm" -> {
                     armed.put(test, command);
