@@ -39,17 +39,6 @@ public record Bandwidth(
         return messagesPerSecond * sizeBytes * Byte.SIZE / 1e9;
     }
 
-    /** The sum of two flows that ran at the same time. Their peaks need not have coincided. */
-    public Bandwidth plus(Bandwidth other) {
-        return new Bandwidth(
-                gbps + other.gbps,
-                messagesPerSecond + other.messagesPerSecond,
-                OptionalDouble.empty(),
-                messages + other.messages,
-                windowSeconds,
-                List.of());
-    }
-
     public Bandwidth with(List<Slice> slices) {
         return new Bandwidth(gbps, messagesPerSecond, peakGbps, messages, windowSeconds, slices);
     }

@@ -1,6 +1,5 @@
 package rdmabench.endpoint;
 
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumSet;
@@ -193,14 +192,6 @@ public final class Endpoint implements Resource {
     /** Where the first queue pair's memory lives. */
     public Buffer firstBuffer() {
         return lanes.getFirst().areas.buffer().buffer();
-    }
-
-    /** The memory that the peer's queue pair of this index reaches. */
-    public MemorySegment exposedMemory(int qp) {
-        Areas areas = lanes.get(qp).areas;
-        return areas.buffer()
-                .memory()
-                .asSlice(areas.exposedOffset(), basis.geometry().areaBytes());
     }
 
     /** Sends one queue's worth of unmeasured messages. A peer that posts receives would count them, so it must be passive. */

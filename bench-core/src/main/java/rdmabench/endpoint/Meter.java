@@ -94,11 +94,17 @@ final class Meter {
         if (!hasTraffic()) {
             return Optional.empty();
         }
-        Throughput all =
-                between(atStart(), atEnd(), sizeBytes, peakMessagesPerSecond).orElseThrow();
+        Reading end = atEnd();
+        Reading start = atStart();
         Reading afterFirstPost = earliest(Tally::firstPostEndNanos, Tally::firstPostMessages);
-        return between(afterFirstPost, atEnd(), sizeBytes, peakMessagesPerSecond)
-                .map(rest -> rest.messagesPerSecond() > all.messagesPerSecond() ? rest : all);
+        Reading from = rate(afterFirstPost, end) > rate(start, end) ? afterFirstPost : start;
+        // The whole window is a stretch too, though the marks of several threads can undercount it.
+        double peak = peakMessagesPerSecond > 0 ? Math.max(peakMessagesPerSecond, rate(from, end)) : 0;
+        return between(from, end, sizeBytes, peak);
+    }
+
+    private static double rate(Reading from, Reading to) {
+        return (to.messages() - from.messages()) * 1e9 / Math.max(1, to.nanos() - from.nanos());
     }
 
     /** When the last thread finished. */

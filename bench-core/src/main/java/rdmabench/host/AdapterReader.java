@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rdmabench.os.IpAddresses;
 import rdmabench.os.Sysfs;
 import rdmabench.os.Topology;
 import rdmabench.spec.LinkLayer;
@@ -114,7 +115,7 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
         if (owner.isEmpty() && entry.type() != GidEntry.Type.INFINIBAND) {
             owner = lookUp(() -> NetworkInterface.getByInetAddress(address)).map(NetworkInterface::getName);
         }
-        return new GidInfo(entry.index(), text(address), entry.type(), owner);
+        return new GidInfo(entry.index(), IpAddresses.text(address), entry.type(), owner);
     }
 
     private List<String> interfaces(VerbsView.Port port, List<GidInfo> gids) {
@@ -135,7 +136,7 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
     private PortInfo.NetInterface netInterface(String name) {
         List<String> addresses = lookUp(() -> NetworkInterface.getByName(name)).stream()
                 .flatMap(found -> found.getInterfaceAddresses().stream())
-                .map(each -> text(each.getAddress()) + "/" + each.getNetworkPrefixLength())
+                .map(each -> IpAddresses.text(each.getAddress()) + "/" + each.getNetworkPrefixLength())
                 .sorted()
                 .toList();
         return new PortInfo.NetInterface(
@@ -163,9 +164,5 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
         } catch (SocketException e) {
             return Optional.empty();
         }
-    }
-
-    private static String text(InetAddress address) {
-        return address.getHostAddress().replaceFirst("%.*", "").replaceFirst("(^|:)(0(:|$)){2,}", "::");
     }
 }

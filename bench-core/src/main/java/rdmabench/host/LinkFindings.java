@@ -9,12 +9,8 @@ import rdmabench.spec.LinkLayer;
 public final class LinkFindings {
     private LinkFindings() {}
 
-    /**
-     * Each end's own findings, and those that come of setting the two side by side.
-     *
-     * @param expectationMet whether the user stated a rate and the link reached it, which excuses one that trained low
-     */
-    public static List<Finding> of(LinkEnd a, LinkEnd b, boolean expectationMet) {
+    /** Each end's own findings, and those that come of setting the two side by side. */
+    public static List<Finding> of(LinkEnd a, LinkEnd b) {
         List<Finding> findings = new ArrayList<>(HostFindings.of(a));
         findings.addAll(HostFindings.of(b));
         if (a.port().linkLayer() != b.port().linkLayer()) {
@@ -28,12 +24,7 @@ public final class LinkFindings {
             lesser(b, a, findings);
             addressing(a, b, findings);
         }
-        return findings.stream()
-                .map(finding -> expectationMet && Fault.isTrainedLow(finding)
-                        ? finding.withSeverity(Finding.Severity.INFO)
-                        : finding)
-                .distinct()
-                .toList();
+        return findings.stream().distinct().toList();
     }
 
     private static void lesser(LinkEnd end, LinkEnd peer, List<Finding> findings) {

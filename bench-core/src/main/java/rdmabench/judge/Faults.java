@@ -26,7 +26,7 @@ public final class Faults {
     /** What both inventories show, and whether each end has the GID and the partition that the user named. */
     public static List<Finding> ofSetUp(Link link) {
         List<Finding> findings =
-                new ArrayList<>(LinkFindings.of(link.a().info(), link.b().info(), false));
+                new ArrayList<>(LinkFindings.of(link.a().info(), link.b().info()));
         findings.addAll(ofTrafficClass(link));
         return findings.stream().distinct().toList();
     }

@@ -17,8 +17,4 @@ public record Span(long address, int bytes, int key) {
         ibv_sge.lkey(entry, key);
         return entry.address();
     }
-
-    public Span shifted(long offset) {
-        return new Span(address + offset, bytes, key);
-    }
 }

@@ -32,8 +32,8 @@ class LinkFindingsTest {
         return Machine.port(PortAttributes.State.ACTIVE, layer, 2, speedCode, mtuBytes);
     }
 
-    private List<String> findings(boolean expectationMet) {
-        return Machine.brief(LinkFindings.of(a.end("a"), b.end("b"), expectationMet));
+    private List<String> findings() {
+        return Machine.brief(LinkFindings.of(a.end("a"), b.end("b")));
     }
 
     private Ceiling ceiling() {
@@ -73,35 +73,35 @@ class LinkFindingsTest {
     }
 
     @Test
-    void theSlowerEndIsBlamedUnlessItsRateWasExpected() {
-        assertThat(findings(false)).isEmpty();
+    void theSlowerEndIsBlamed() {
+        assertThat(findings()).isEmpty();
         b.with(active(LinkLayer.INFINIBAND, 64, 4096), 0xffff);
-        assertThat(findings(false)).containsExactly("FAIL b rate-below-peer");
-        assertThat(findings(true)).containsExactly("INFO b rate-below-peer");
+        assertThat(findings()).containsExactly("FAIL b rate-below-peer");
+
         assertThat(ceiling().host()).isEqualTo("b");
     }
 
     @Test
     void twoLimitedMembersCannotTalk() {
         a.with(active(LinkLayer.INFINIBAND, 128, 4096), 0x7fff);
-        assertThat(findings(false)).isEmpty();
+        assertThat(findings()).isEmpty();
         b.with(active(LinkLayer.INFINIBAND, 128, 4096), 0x7fff);
-        assertThat(findings(false)).containsExactly("FAIL b partition-mismatch");
+        assertThat(findings()).containsExactly("FAIL b partition-mismatch");
     }
 
     @Test
     void roceEndsMustAgree() {
         a.with(active(LinkLayer.ETHERNET, 32, 4096), 0xffff, IPV4);
-        assertThat(findings(false)).containsExactly("FAIL b link-layer-mismatch");
+        assertThat(findings()).containsExactly("FAIL b link-layer-mismatch");
         b.with(
                 active(LinkLayer.ETHERNET, 32, 1024),
                 0xffff,
                 new GidEntry(0, new Gid(0xfe80L << 48, 1), GidEntry.Type.ROCE_V1));
-        assertThat(findings(false))
+        assertThat(findings())
                 .containsExactlyInAnyOrder(
                         "WARN b no-ip-address", "WARN b small-mtu", "WARN b mtu-mismatch", "FAIL b gid-mismatch");
         b.with(active(LinkLayer.ETHERNET, 32, 4096), 0xffff);
-        assertThat(findings(false)).containsExactly("FAIL b no-gid");
+        assertThat(findings()).containsExactly("FAIL b no-gid");
     }
 
     @ParameterizedTest

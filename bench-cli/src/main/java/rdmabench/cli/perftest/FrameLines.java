@@ -1,6 +1,5 @@
 package rdmabench.cli.perftest;
 
-import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -11,6 +10,7 @@ import rdmabench.ethernet.FrameFormat;
 import rdmabench.ethernet.Frames;
 import rdmabench.ethernet.MacAddress;
 import rdmabench.ethernet.Steering;
+import rdmabench.os.IpAddresses;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.FlowRule;
 
@@ -43,9 +43,9 @@ final class FrameLines {
         String any = format.isIpv6() ? "::" : "0.0.0.0";
         rule.ip().ifPresent(ip -> {
             lines.add("spec_info - dst_ip   : "
-                    + ip.destination().map(FrameLines::text).orElse(any));
+                    + ip.destination().map(IpAddresses::text).orElse(any));
             lines.add("spec_info - src_ip   : "
-                    + ip.source().map(FrameLines::text).orElse(any));
+                    + ip.source().map(IpAddresses::text).orElse(any));
         });
         rule.ports().ifPresent(ports -> {
             lines.add("spec_info - dst_port : " + ports.destination());
@@ -103,8 +103,8 @@ final class FrameLines {
 
     private void addIp(ByteBuffer ip) {
         String protocol = format.protocol().hasPorts() ? format.protocol().name() : "EMPTY";
-        String source = text(format.local().ip());
-        String destination = text(format.remote().ip());
+        String source = IpAddresses.text(format.local().ip());
+        String destination = IpAddresses.text(format.remote().ip());
         if (format.isIpv6()) {
             box(
                     "***************IPv6 header*************",
@@ -149,10 +149,5 @@ final class FrameLines {
 
     private static int word(ByteBuffer frame, int offset) {
         return Short.toUnsignedInt(frame.getShort(offset));
-    }
-
-    /** As C prints it, with the longest run of zero groups left out. */
-    private static String text(InetAddress address) {
-        return address.getHostAddress().replaceFirst("(?:^|:)(0(?::0)+)(?::|$)(?!.*\\b\\1:0\\b)", "::");
     }
 }

@@ -213,7 +213,7 @@ final class Recorder implements SessionListener {
             // These commands give figures and leave the judging to check, so nothing that they notice fails a run.
             document.findings(Stream.concat(
                             peer
-                                    .map(other -> LinkFindings.of(end, other, false))
+                                    .map(other -> LinkFindings.of(end, other))
                                     .orElseGet(() -> HostFindings.of(end))
                                     .stream(),
                             CounterFindings.of(end, before, after, bytes).stream())

@@ -164,7 +164,7 @@ class ServeTest {
         serve.with(Files.writeString(folder.resolve("empty"), "\n")).run().assertFailed(2, "must hold a token");
         serve.with(Files.writeString(folder.resolve("wide"), "token", StandardCharsets.UTF_16))
                 .run()
-                .assertFailed(2, "UTF-8");
+                .assertFailed(3, "UTF-8");
         serve.with(Files.writeString(folder.resolve("long"), "x".repeat(5000)))
                 .run()
                 .assertFailed(2, "longer than 4096");

@@ -251,6 +251,27 @@ class VerdictTest {
     }
 
     @Test
+    void aSlowFirstPostIsLeftOutWithItsMessage() {
+        // The ideal NIC holds a lone write in its post for the link's delay, and the other 99 then take a round trip.
+        Launch test = Launch.installed("ib_write_bw -s 8 -n 100 -Q 1").nic("LATENCY_NS=200000000");
+
+        assertThat(Rig.IDEAL.run(test).assertSucceeded().client().onlyRow()[4] * 1e6)
+                .isBetween(200.0, 248.0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-n 5", "-n 6 -l 3", "-n 5 -q 2 --threads 2"})
+    void aShortRunNeverReadsAboveTheLink(String options) {
+        Launch test =
+                Launch.installed("ib_write_bw -s 1M --report_gbits " + options).nic("GBPS=10");
+
+        double[] row = Rig.IDEAL.run(test).assertSucceeded().client().onlyRow();
+
+        assertThat(row[3]).isPositive().isLessThanOrEqualTo(row[2]);
+        assertThat(row[2]).isLessThanOrEqualTo(10);
+    }
+
+    @Test
     void anEndlessRunThatPrintedNoRowMeetsNoLimit() {
         int port = Ports.next();
         try (Running server = Rig.IDEAL.startServer(Launch.inProcess("ib_read_bw"), port);
