@@ -89,7 +89,7 @@ maven() {
   # Debian's Maven uses a method that newer JDKs warn about on every start.
   local quiet=
   (($(jdk_version "$JAVA_HOME") < 23)) || quiet=--sun-misc-unsafe-memory-access=allow
-  (cd "$ROOT" && MAVEN_OPTS="$quiet ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress "$@")
+  (cd "$ROOT" && MAVEN_OPTS="$quiet -Djansi.noreset=true ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress "$@")
 }
 
 # Runs a command with a loopback interface of its own, so that its servers can be reached from nowhere else.

@@ -39,7 +39,10 @@ public final class Subcommands {
             console.println(Main.program());
             return ExitStatus.PASSED.code();
         }
-        if (name.equals("--help") || name.equals("-h")) {
+        if (name.equals("help") && arguments.size() > 1) {
+            return Main.run(List.of(arguments.get(1), "--help"), console);
+        }
+        if (List.of("--help", "-h", "help").contains(name)) {
             console.println(help());
             return ExitStatus.PASSED.code();
         }

@@ -121,11 +121,13 @@ final class Run implements Watchdog.Verdict {
         Timekeeper keeper = new Timekeeper(length, sizeBytes, sent, received, oversight);
         timekeeper = keeper;
         long silentMessages = (long) spec.queues().qps() * spec.queues().cqModeration();
+        Duration pause = spec.pacing().longestSilence(sizeBytes, silentMessages).plus(oversight.peerPause());
         Duration patience = spec.timeout()
                 .plusMillis(silentMessages * sizeBytes / SLOWEST_BYTES_PER_MILLI)
-                .plus(spec.pacing().longestSilence(sizeBytes, silentMessages))
-                .plus(oversight.peerPause());
-        return new Watchdog(sent, received, keeper, oversight, patience, this);
+                .plus(pause);
+        // A receiver's time starts with the first arrival, so it can end one pause after the sender's.
+        Duration lag = length instanceof RunLength.Timed ? pause : Duration.ZERO;
+        return new Watchdog(sent, received, keeper, oversight, patience, lag, this);
     }
 
     private Meter meter(Direction direction) {
@@ -184,9 +186,19 @@ final class Run implements Watchdog.Verdict {
                 requireNonNull(timekeeper).window().orElse(new BandwidthResult(Optional.empty(), Optional.empty(), 0));
         if (window.sent().map(Throughput::messages).orElse(1L) == 0
                 || window.received().map(Throughput::messages).orElse(1L) == 0) {
-            throw missingMessages("nothing completed in the measured window");
+            throw emptyWindow();
         }
         return new BandwidthResult(window.sent(), window.received(), verified);
+    }
+
+    private RunException emptyWindow() {
+        String observation = "nothing completed in the measured window";
+        Duration pause = spec.pacing().longestSilence(sizeBytes, spec.queues().cqModeration());
+        return length instanceof RunLength.Timed timed && pause.compareTo(timed.window()) > 0
+                ? new RunException(
+                        observation
+                                + ", which is too short for this --rate_limit; raise --duration, or lower --burst_size or --cq-mod")
+                : missingMessages(observation);
     }
 
     private double peak() {

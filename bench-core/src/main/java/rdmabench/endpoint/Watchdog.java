@@ -20,6 +20,7 @@ final class Watchdog implements Resource {
     private final Timekeeper timekeeper;
     private final Oversight oversight;
     private final Duration patience;
+    private final long lagTicks;
     private final Verdict verdict;
     private final Thread thread =
             Thread.ofPlatform().name("rdmabench-watchdog").daemon().unstarted(this::watch);
@@ -41,19 +42,21 @@ final class Watchdog implements Resource {
         RunException missingMessages(String observation);
     }
 
-    /** {@code patience} is how long nothing may complete. */
+    /** {@code patience} is how long nothing may complete, and {@code lag} how much later than the peer this end may finish. */
     Watchdog(
             Meter sent,
             Meter received,
             Timekeeper timekeeper,
             Oversight oversight,
             Duration patience,
+            Duration lag,
             Verdict verdict) {
         this.sent = sent;
         this.received = received;
         this.timekeeper = timekeeper;
         this.oversight = oversight;
         this.patience = patience;
+        this.lagTicks = lag.toNanos() / TICK_NANOS;
         this.verdict = verdict;
     }
 
@@ -100,7 +103,9 @@ final class Watchdog implements Resource {
         if (peer == PeerState.GONE && ++ticksSincePeerLeft > GRACE_TICKS) {
             throw PeerLostException.closed();
         }
-        if (peer == PeerState.WAITING && !received.hasFinished() && ++idleTicksSincePeerFinished > GRACE_TICKS) {
+        if (peer == PeerState.WAITING
+                && !received.hasFinished()
+                && ++idleTicksSincePeerFinished > GRACE_TICKS + lagTicks) {
             throw verdict.missingMessages("the peer has finished sending");
         }
         if (System.nanoTime() - lastProgressNanos > patience.toNanos()) {

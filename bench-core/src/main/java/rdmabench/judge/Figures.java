@@ -1,5 +1,7 @@
 package rdmabench.judge;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Locale;
 
 /** Numbers in findings. */
@@ -8,6 +10,9 @@ public final class Figures {
 
     /** Three significant digits, or more to reach the units. */
     public static String of(double value) {
+        if (value > 0 && value < 0.01) {
+            return new BigDecimal(value, new MathContext(2)).toPlainString();
+        }
         return String.format(
                 Locale.ROOT, value >= 1000 ? "%.0f" : value >= 10 ? "%.1f" : value >= 0.1 ? "%.2f" : "%.3f", value);
     }

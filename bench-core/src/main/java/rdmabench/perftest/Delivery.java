@@ -72,11 +72,11 @@ record Delivery(Workload workload, Version peer, Conversation conversation, Sess
         if (loss >= SMALLEST_CERTAIN_LOSS) {
             listener.warning(String.format(
                     Locale.ROOT,
-                    "about %.1f%% of the messages %s the peer were lost: in the measured window %d were sent and %d arrived, and the row counts only those",
+                    "about %.1f%% of the messages %s the peer were lost: %.0f a second were sent and %.0f arrived, and the row counts only those",
                     100 * loss,
                     direction,
-                    sent.get().messages(),
-                    arrived.get().messages()));
+                    sent.get().messagesPerSecond(),
+                    arrived.get().messagesPerSecond()));
         }
     }
 }

@@ -1,6 +1,7 @@
 package rdmabench.perftest;
 
 import java.time.Duration;
+import java.util.Optional;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.LinkTerms;
 import rdmabench.host.AdapterInfo;
@@ -16,8 +17,15 @@ import rdmabench.verbs.Mtu;
  * @param adapter with the GID that suits this peer
  * @param test the test as it will run
  * @param peerPause the longest that the peer's pacing keeps it silent
+ * @param peerDuration how long the peer's run lasts, if it is timed and the peer says so
  */
-record Greeting(Version peer, Adapter adapter, TestSpec test, LinkTerms link, Duration peerPause) {
+record Greeting(
+        Version peer,
+        Adapter adapter,
+        TestSpec test,
+        LinkTerms link,
+        Duration peerPause,
+        Optional<Duration> peerDuration) {
     private static final int MAX_PAGE_BYTES = 1 << 21;
 
     static Greeting exchange(
@@ -37,6 +45,7 @@ record Greeting(Version peer, Adapter adapter, TestSpec test, LinkTerms link, Du
         boolean usesGid = adapter.firstPort().needsGid();
         int peerReadLimit = Integer.MAX_VALUE;
         Duration peerPause = Duration.ZERO;
+        Optional<Duration> peerDuration = Optional.empty();
         if (negotiates) {
             Workload workload = test.workload();
             Terms own = Terms.of(
@@ -47,6 +56,7 @@ record Greeting(Version peer, Adapter adapter, TestSpec test, LinkTerms link, Du
                     adapter.usesCreditsFor(workload));
             Terms theirs = new Negotiation(own, workload, session.role(), peer, pageBytes).run(conversation);
             peerReadLimit = theirs.readLimit();
+            peerDuration = theirs.duration();
             usesGid |= peer.ours() && theirs.needsGid();
             peerPause = peer.ours() ? theirs.longestPause() : peerPause;
         }
@@ -67,7 +77,8 @@ record Greeting(Version peer, Adapter adapter, TestSpec test, LinkTerms link, Du
                         : adapter,
                 test,
                 new LinkTerms(mtuBytes, pageBytes, cacheLineBytes, usesGid, peerReadLimit, true),
-                peerPause);
+                peerPause,
+                peerDuration);
     }
 
     private static void requireSuitable(Version peer, boolean verified, boolean negotiates) {

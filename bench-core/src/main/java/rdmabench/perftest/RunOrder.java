@@ -82,7 +82,13 @@ final class RunOrder implements Oversight {
 
     private void awaitPeer() {
         ready();
-        conversation.exchangeKey(firstKey, Deadline.NEVER);
+        // A counted run may take any time. Twice a timed one's length leaves room for a peer that starts late.
+        conversation.exchangeKey(
+                firstKey,
+                greeting.peerDuration()
+                        .map(length -> Deadline.after(
+                                length.multipliedBy(2).plus(greeting.test().timeout())))
+                        .orElse(Deadline.NEVER));
         if (workload.metric() == Metric.BANDWIDTH) {
             Report report = exchangeReport(Report.NONE);
             conversation.exchangeKey(firstKey);
@@ -110,8 +116,7 @@ final class RunOrder implements Oversight {
     static void requireWholeWindow(LatencyResult result, TestSpec test, Duration peerPause) {
         if (test.workload().length() instanceof RunLength.Timed timed) {
             Duration sampled = Duration.ofMillis((long) (result.sampleCount() * 1000 / result.roundTripsPerSecond()));
-            Duration missing =
-                    timed.total().minus(timed.margin().multipliedBy(2)).minus(sampled);
+            Duration missing = timed.window().minus(sampled);
             Duration allowed = END_SKEW.plus(test.pacing().latencyGap()).plus(peerPause);
             if (missing.compareTo(allowed) > 0) {
                 throw new RunException("no answer came for the last " + Deadline.describe(missing)

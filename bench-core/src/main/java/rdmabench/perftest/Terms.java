@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import rdmabench.endpoint.LocalPort;
 import rdmabench.spec.LinkLayer;
 import rdmabench.spec.Metric;
@@ -24,6 +25,7 @@ final class Terms {
     private static final int READ_LIMIT_OFFSET = 224;
 
     private static final int DEFAULT_SECONDS = 5;
+    private static final int ENDLESS_MODE = 2;
 
     private final ByteBuffer record;
 
@@ -92,7 +94,7 @@ final class Terms {
             set(Term.TIMED, true);
             set(Term.SECONDS, timed.total().toSeconds());
         } else if (workload.length() instanceof RunLength.Endless endless) {
-            set(Term.MODE, 2);
+            set(Term.MODE, ENDLESS_MODE);
             set(Term.TIMED, true);
             set(Term.SECONDS, endless.interval().toSeconds());
         }
@@ -128,6 +130,13 @@ final class Terms {
 
     int readLimit() {
         return Math.max(1, hostOrder().getInt(READ_LIMIT_OFFSET));
+    }
+
+    /** Empty unless a time ends the run. */
+    Optional<Duration> duration() {
+        return get(Term.TIMED) != 0 && get(Term.MODE) != ENDLESS_MODE
+                ? Optional.of(Duration.ofSeconds(Math.max(0, get(Term.SECONDS))))
+                : Optional.empty();
     }
 
     /** Only in a record of ours. */

@@ -25,6 +25,11 @@ public sealed interface RunLength {
             require(!margin.isNegative(), "--margin cannot be negative");
             require(total.compareTo(margin.plus(margin)) > 0, "--duration must be more than twice --margin");
         }
+
+        /** The measured part. */
+        public Duration window() {
+            return total.minus(margin.multipliedBy(2));
+        }
     }
 
     /** When it is told to. It reports after every interval. */

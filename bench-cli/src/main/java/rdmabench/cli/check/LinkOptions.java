@@ -22,7 +22,7 @@ import rdmabench.os.Sysfs;
 
 /** The options that name a link, and the run of a command over it. */
 final class LinkOptions {
-    @Parameters(arity = "0..1", paramLabel = "HOST", description = "The far end, where `rdmabench serve` runs.")
+    @Parameters(arity = "0..1", paramLabel = "HOST[:PORT]", description = "The far end, where `rdmabench serve` runs.")
     private @Nullable String host;
 
     @Option(names = "--ssh", description = "Start and stop the far end through ssh.")
@@ -58,6 +58,7 @@ final class LinkOptions {
         require(loopback || host != null, "name the far host, or give --loopback");
         require(!loopback || (host == null && !ssh), "--loopback takes no host and no --ssh");
         agents.check();
+        Host far = host == null ? null : ssh ? new Host(host, host, OptionalInt.empty()) : Host.parse(host);
         LinkRun.Request request =
                 new LinkRun.Request(choice(nearPort), choice(farPort), trafficClass.toSpec(), expectations, loopback);
         Console people = files.prepare(console);
@@ -67,7 +68,12 @@ final class LinkOptions {
             RunDocument result;
             try (ProgressLine progress = new ProgressLine(console)) {
                 result = LinkRun.execute(
-                        () -> agents.local(own), () -> farEnd(own), request, measurements, document, progress::show);
+                        () -> agents.local(own),
+                        () -> far == null ? agents.local(own) : reach(far),
+                        request,
+                        measurements,
+                        document,
+                        progress::show);
             }
             try {
                 people.println(VerdictText.of(result, people));
@@ -78,11 +84,8 @@ final class LinkOptions {
         });
     }
 
-    private Agent farEnd(String own) {
-        if (host == null) {
-            return agents.local(own);
-        }
-        return ssh ? agents.throughSsh(host) : agents.connector().apply(new Host(host, host, OptionalInt.empty()));
+    private Agent reach(Host far) {
+        return ssh ? agents.throughSsh(far.address()) : agents.connector().apply(far);
     }
 
     static PortChoice choice(@Nullable String text) {

@@ -100,7 +100,7 @@ enum Flag {
     RATE_UNITS("--rate_units=<g/M/p>", BW, "Gb/s, MiB/s or messages a second (g)."),
     RATE_LIMIT_TYPE("--rate_limit_type=<HW/SW>", BW, "What limits the rate (HW where it can, else SW)."),
     TYPICAL_FRAME("--typical_pkt_size=BYTES", RAW_BW, "A hint for PP, the adapter's packet pacing."),
-    BURST_SIZE("--burst_size=N", BW, "Messages between the SW limiter's pauses (-t)."),
+    BURST_SIZE("--burst_size=N", BW, "Messages between the SW limiter's pauses (1)."),
 
     QPS("-q --qp=N", BW, "Queue pairs (1)."),
     TX_DEPTH("-t --tx-depth=N", BW, "Messages in flight on a queue pair (128)."),

@@ -50,7 +50,7 @@ final class SessionOptions {
                 queues,
                 path(),
                 memory(),
-                traffic.pacing(queues),
+                traffic.pacing(),
                 placement(),
                 traffic.recording(workload),
                 timeout);

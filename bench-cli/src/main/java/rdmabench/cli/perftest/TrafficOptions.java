@@ -178,7 +178,7 @@ final class TrafficOptions {
         return workload.metric() == Metric.BANDWIDTH && workload.length().messagesPerQp() <= MAX_PEAK_ITERATIONS;
     }
 
-    Pacing pacing(QueueSpec queues) {
+    Pacing pacing() {
         for (Flag flag : List.of(Flag.RATE_UNITS, Flag.RATE_LIMIT_TYPE, Flag.BURST_SIZE)) {
             arguments.requireCompanion(flag, Flag.RATE_LIMIT);
         }
@@ -202,6 +202,7 @@ final class TrafficOptions {
         require(
                 rate.get().suffix() == ' ' || rate.get().suffix() == "GMP".charAt(unit),
                 "--rate_limit and --rate_units name different units");
+        // perftest releases a whole queue at a time, so that a short run arrives well above the limit.
         int burst = arguments.integer(Flag.BURST_SIZE).orElse(0);
         return new Pacing(
                 Optional.of(new RateLimit(
@@ -213,7 +214,7 @@ final class TrafficOptions {
                                         RateLimit.Limiter.SOFTWARE,
                                         RateLimit.Limiter.HARDWARE_IF_POSSIBLE)
                                 .get(type),
-                        burst == 0 ? queues.txDepth() : burst)),
+                        burst == 0 ? 1 : burst)),
                 gap);
     }
 }

@@ -69,6 +69,19 @@ class ControlFaultTest {
         Kill.midRun(Rig.IDEAL, test + " -D 60", victimKind, victimServes, AFTER_A_DEATH);
     }
 
+    @Tag("slow")
+    @Test
+    void aPassiveServerGivesUpOnAFrozenTimedRun() {
+        int port = Ports.next();
+        try (Running server = Rig.IDEAL.startServer(Launch.inProcess("ib_write_bw --timeout=1"), port);
+                Running client = Rig.IDEAL.startClient(Launch.installed("ib_write_bw -D 2"), port)) {
+            Kill.awaitTraffic(client);
+            client.signal("STOP");
+
+            server.await().assertFailed(1, "did not answer within 5 s", "frozen");
+        }
+    }
+
     @Test
     void aClientWaitsForItsServer() {
         int port = Ports.next();

@@ -272,6 +272,28 @@ class VerdictTest {
     }
 
     @Test
+    void aLimitedRunArrivesAtItsLimit() {
+        Rig.Pair pair = Rig.IDEAL
+                .run(Launch.inProcess("ib_send_bw -n 130 --rate_limit 0.1 --report_gbits"))
+                .assertSucceeded();
+
+        assertThat(pair.server().onlyRow()[3]).isBetween(0.05, 0.15);
+    }
+
+    @Tag("slow")
+    @Test
+    void longPausesOfTheLimiterAreNotBlamedOnTheLink() {
+        Rig.IDEAL
+                .run(Launch.inProcess("ib_send_bw -D 3 --rate_limit 0.05 --burst_size 128"))
+                .assertSucceeded();
+
+        Rig.IDEAL
+                .run(Launch.inProcess("ib_write_bw -D 1 --rate_limit 0.01 --burst_size 128"))
+                .client()
+                .assertFailed(1, "too short for this --rate_limit");
+    }
+
+    @Test
     void anEndlessRunThatPrintedNoRowMeetsNoLimit() {
         int port = Ports.next();
         try (Running server = Rig.IDEAL.startServer(Launch.inProcess("ib_read_bw"), port);
