@@ -5,7 +5,6 @@ import static rdmabench.spec.InvalidSpecException.require;
 import static rdmabench.spec.InvalidSpecException.requireRange;
 
 import java.time.Duration;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +21,6 @@ import rdmabench.host.AdapterInfo;
 import rdmabench.host.Inventory;
 import rdmabench.host.InventoryReader;
 import rdmabench.host.PortWatch;
-import rdmabench.os.Affinity;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Resource;
 import rdmabench.os.RunException;
@@ -154,10 +152,7 @@ final class AgentSession implements Resource {
     private CompletableFuture<Answer> open(Command.Open order) {
         Limits.check(order.plan());
         require(order.secret().matches("[0-9a-f]{32}"), "a run's secret is 32 hexadecimal digits");
-        BitSet allowed = Affinity.get();
-        require(
-                order.processors().stream().allMatch(cpu -> cpu >= 0 && allowed.get(cpu)),
-                "a test may use only the processors " + allowed);
+
         TestSpec spec = order.plan().toSpec(order.attachment().path(), order.processors(), timeout);
         TestEnd end = new TestEnd(
                 admit(

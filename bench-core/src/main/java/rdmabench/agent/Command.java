@@ -1,7 +1,7 @@
 package rdmabench.agent;
 
 import java.time.Duration;
-import java.util.List;
+import rdmabench.spec.Placement;
 import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
 
@@ -18,12 +18,8 @@ sealed interface Command {
     /** Reads a port's counters and events. Like every command that names a port, it keeps other coordinators off it. */
     record Observe(String device, int port) implements Command {}
 
-    /**
-     * Makes one end of a test. Through RDMA CM, the responder then listens for the holder of the secret.
-     *
-     * @param processors empty for those nearest to the adapter
-     */
-    record Open(long test, TestPlan plan, Role role, Attachment attachment, List<Integer> processors, String secret)
+    /** Makes one end of a test. Through RDMA CM, the responder then listens for the holder of the secret. */
+    record Open(long test, TestPlan plan, Role role, Attachment attachment, Placement.Share processors, String secret)
             implements Command {}
 
     /** Makes or accepts the connections of a test that uses RDMA CM. */

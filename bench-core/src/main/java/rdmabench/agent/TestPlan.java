@@ -93,7 +93,7 @@ public record TestPlan(
         return 2L * queues.qps() * (slots * (sizeBytes + 2L * Attachment.CACHE_LINE_BYTES) + Attachment.PAGE_BYTES);
     }
 
-    TestSpec toSpec(PathSpec path, List<Integer> processors, Duration timeout) {
+    TestSpec toSpec(PathSpec path, Placement.Share processors, Duration timeout) {
         QueueRequest request = new QueueRequest();
         request.qps = queues.qps();
         request.txDepth = OptionalInt.of(queues.depth());
@@ -107,17 +107,20 @@ public record TestPlan(
                 path,
                 new MemorySpec(memory, false, true, false, false, List.of()),
                 Pacing.NONE,
-                new Placement(queues.threads(), processors, OptionalInt.empty(), true),
+                new Placement(queues.threads(), List.of(), OptionalInt.empty(), true, processors),
                 Recording.DEFAULT,
                 timeout);
     }
 
     public Measurement measurement(Flow flow, Bandwidth bandwidth) {
-        return Measurement.of(
-                toSpec(PathSpec.DEFAULT, List.of(), TestSpec.DEFAULT_TIMEOUT), sizeBytes, flow, bandwidth);
+        return Measurement.of(usualSpec(), sizeBytes, flow, bandwidth);
     }
 
     public Measurement measurement(Flow flow, Latency latency) {
-        return Measurement.of(toSpec(PathSpec.DEFAULT, List.of(), TestSpec.DEFAULT_TIMEOUT), sizeBytes, flow, latency);
+        return Measurement.of(usualSpec(), sizeBytes, flow, latency);
+    }
+
+    private TestSpec usualSpec() {
+        return toSpec(PathSpec.DEFAULT, Placement.Share.ALL, TestSpec.DEFAULT_TIMEOUT);
     }
 }

@@ -2,7 +2,6 @@ package rdmabench.agent;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -11,13 +10,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import rdmabench.control.Token;
-import rdmabench.host.LinkEnd;
-import rdmabench.os.Affinity;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
 import rdmabench.os.Resource;
 import rdmabench.result.Throughput;
 import rdmabench.spec.Operation;
+import rdmabench.spec.Placement;
 import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
 
@@ -73,9 +71,9 @@ public final class Trial implements Resource {
                 side -> new Command.Open(
                         number + side,
                         plan,
-                        side == 0 ? Role.INITIATOR : Role.RESPONDER,
+                        role(side),
                         link.attachment(link.ends().get(side)),
-                        processors(side),
+                        sharesHost() ? Placement.Share.ofOneHost(role(side)) : Placement.Share.ALL,
                         secret));
         if (link.throughCm()) {
             int port = ends.getLast().servicePort();
@@ -94,27 +92,17 @@ public final class Trial implements Resource {
                 side -> new Command.Aim(number + side, peers.get(side).addresses()));
     }
 
-    /** Two loops that spin on one processor take turns at it, so ends on one host get half of the nearby ones each. */
-    private List<Integer> processors(int side) {
-        LinkEnd end = link.ends().get(side).info();
-        if (active.size() == 1
-                || !link.a()
+    private static Role role(int side) {
+        return side == 0 ? Role.INITIATOR : Role.RESPONDER;
+    }
+
+    private boolean sharesHost() {
+        return active.size() > 1
+                && link.a()
                         .info()
                         .inventory()
                         .hostname()
-                        .equals(link.b().info().inventory().hostname())) {
-            return List.of();
-        }
-        BitSet allowed =
-                Affinity.parseList(end.inventory().processors().allowed().orElse(""));
-        BitSet near = Affinity.parseList(end.adapter().localCpus().orElse(""));
-        near.and(allowed);
-        int needed = 2 * plan.queues().threads();
-        List<Integer> shared =
-                (near.cardinality() >= needed ? near : allowed).stream().boxed().toList();
-        return shared.size() < needed
-                ? List.of()
-                : shared.subList(side * (shared.size() / 2), (side + 1) * (shared.size() / 2));
+                        .equals(link.b().info().inventory().hostname());
     }
 
     /** Brings a run to the start line. Arm several trials and then start them, to have them run together. */

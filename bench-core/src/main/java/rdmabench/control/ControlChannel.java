@@ -26,6 +26,11 @@ public interface ControlChannel extends Resource {
     /** Says that this end has finished, and waits until the peer has too, at most until the deadline. */
     void finish(Deadline deadline);
 
+    /** Whether the peer is known to be on this host. */
+    default boolean isWithinHost() {
+        return false;
+    }
+
     /** For waits elsewhere, which should end with the peer. */
     default void requirePeer() {
         if (peerState() == PeerState.GONE) {

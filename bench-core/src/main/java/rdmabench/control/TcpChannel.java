@@ -142,6 +142,12 @@ public final class TcpChannel implements ControlChannel {
         return incoming.position() > 0 ? PeerState.WAITING : PeerState.SILENT;
     }
 
+    @Override
+    public boolean isWithinHost() {
+        InetAddress peer = socket.socket().getInetAddress();
+        return peer.isLoopbackAddress() || peer.equals(socket.socket().getLocalAddress());
+    }
+
     /** Reads to the end, because closing with unread input would reset the connection under the peer's last write. */
     @Override
     public void finish(Deadline deadline) {

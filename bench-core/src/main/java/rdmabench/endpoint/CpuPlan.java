@@ -24,6 +24,9 @@ final class CpuPlan {
     /** Keeps inside the inherited affinity, unless the user named the processors. */
     static CpuPlan choose(Placement placement, String device, Topology topology, BitSet inherited, int currentCpu) {
         BitSet allowed = (BitSet) inherited.clone();
+        boolean shared =
+                placement.share() != Placement.Share.ALL && placement.cpus().isEmpty();
+        int wanted = placement.threads() * (shared ? 2 : 1);
         if (!placement.cpus().isEmpty()) {
             allowed.clear();
             placement.cpus().forEach(allowed::set);
@@ -38,11 +41,17 @@ final class CpuPlan {
             OptionalInt node = topology.nodeOfDevice(device);
             BitSet near = node.isPresent() ? topology.cpusOfNode(node.getAsInt()) : new BitSet();
             near.and(inherited);
-            allowed = near.cardinality() >= placement.threads() ? near : allowed;
+            allowed = near.cardinality() >= wanted ? near : allowed;
         }
         if (allowed.cardinality() < placement.threads()) {
             throw new RunException("--threads is " + placement.threads()
                     + ", and this process may use only the processors " + allowed);
+        }
+        if (shared && allowed.cardinality() >= wanted) {
+            int middle =
+                    allowed.stream().skip(allowed.cardinality() / 2).findFirst().orElseThrow();
+            boolean first = placement.share() == Placement.Share.FIRST_HALF;
+            allowed.clear(first ? middle : 0, first ? allowed.length() : middle);
         }
         return new CpuPlan(allowed, placement.threads() == 1 ? List.of() : spread(allowed, topology, currentCpu));
     }

@@ -22,6 +22,8 @@ import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
 import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Metric;
+import rdmabench.spec.Placement;
+import rdmabench.spec.Role;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.CmId;
@@ -78,6 +80,9 @@ public final class Session {
         Greeting greeting = Greeting.exchange(conversation, spec, met.adapter(), listener);
         Adapter adapter = greeting.adapter();
         TestSpec test = greeting.test();
+        if (met.channel().isWithinHost() && !test.workload().isPassive(Role.RESPONDER)) {
+            test = test.withPlacement(test.placement().with(Placement.Share.ofOneHost(spec.role())));
+        }
         conversation.setPatience(test.timeout()
                 .plusMillis(test.queues().qps()
                         * (SETUP_MILLIS_PER_QP + test.workload().sizeBytes() / SETUP_BYTES_PER_MILLI)));

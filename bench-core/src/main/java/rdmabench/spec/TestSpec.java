@@ -82,6 +82,10 @@ public record TestSpec(
         return new TestSpec(workload, queues, path, other, pacing, placement, recording, timeout);
     }
 
+    public TestSpec withPlacement(Placement other) {
+        return new TestSpec(workload, queues, path, memory, pacing, other, recording, timeout);
+    }
+
     public TestSpec withWorkload(Workload other) {
         return new TestSpec(other, queues, path, memory, pacing, placement, recording, timeout);
     }

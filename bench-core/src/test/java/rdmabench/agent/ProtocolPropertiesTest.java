@@ -30,6 +30,7 @@ import rdmabench.spec.Gid;
 import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
+import rdmabench.spec.Placement;
 import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
 
@@ -101,11 +102,12 @@ class ProtocolPropertiesTest {
                                 plans(),
                                 Arbitraries.of(Role.class),
                                 attachments(),
-                                mostly(-1).list().ofMaxSize(1),
+                                Arbitraries.of(Placement.Share.class),
                                 Arbitraries.just(secret))
                         .as(Command.Open::new),
                 Combinators.combine(tests, plans(), Arbitraries.of(Role.class), attachments())
-                        .as((test, plan, role, at) -> new Command.Open(test, plan, role, at, List.of(), secret)),
+                        .as((test, plan, role, at) ->
+                                new Command.Open(test, plan, role, at, Placement.Share.ALL, secret)),
                 Combinators.combine(tests, Arbitraries.just("no address"), mostly(1))
                         .as(Command.Connect::new),
                 Combinators.combine(tests, nobody.list().ofMaxSize(2).map(Addresses::encode))

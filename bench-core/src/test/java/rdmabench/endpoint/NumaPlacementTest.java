@@ -26,13 +26,24 @@ class NumaPlacementTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0-7, , true, 4-7", "0-7, , false, 0-7", "0-7, 0, true, 0-3", "1-2, , true, 1-2", "3-4, , true, 4"})
-    void theLoopRunsOn(String inherited, Integer node, boolean followAdapter, String expected) throws IOException {
+    @CsvSource({
+        "0-7, , true, ALL, 4-7",
+        "0-7, , false, ALL, 0-7",
+        "0-7, 0, true, ALL, 0-3",
+        "1-2, , true, ALL, 1-2",
+        "3-4, , true, ALL, 4",
+        "0-7, , true, FIRST_HALF, 4-5",
+        "0-7, , true, SECOND_HALF, 6-7",
+        "3-4, , true, FIRST_HALF, 3",
+        "4, , true, FIRST_HALF, 4"
+    })
+    void theLoopRunsOn(String inherited, Integer node, boolean followAdapter, Placement.Share share, String expected)
+            throws IOException {
         write("sys/devices/system/node/node0/cpulist", "0-3");
         write("sys/devices/system/node/node1/cpulist", "4-7");
         write("sys/class/infiniband/mlx5_0/device/numa_node", "1");
-        Placement placement =
-                new Placement(1, List.of(), node == null ? OptionalInt.empty() : OptionalInt.of(node), followAdapter);
+        Placement placement = new Placement(
+                1, List.of(), node == null ? OptionalInt.empty() : OptionalInt.of(node), followAdapter, share);
 
         CpuPlan plan =
                 CpuPlan.choose(placement, "mlx5_0", new Topology(new Sysfs(root)), Affinity.parseList(inherited), 0);

@@ -184,6 +184,7 @@ final class SessionOptions {
                 arguments.integer(Flag.THREADS).orElse(1),
                 cpus,
                 arguments.integer(Flag.NUMA_NODE),
-                !arguments.has(Flag.DISABLE_NUMA));
+                !arguments.has(Flag.DISABLE_NUMA),
+                Placement.Share.ALL);
     }
 }

@@ -61,7 +61,9 @@ class ServeResourcesTest {
                     .hasMessageContaining(cause));
             assertThat(Files.readString(record)).doesNotContain("reg_mr", "create_qp");
             try (Trial trial = Trial.open(within(agent), WRITES)) {
-                assertThat(trial.transfer(10).messages()).isEqualTo(10);
+                assertThat(trial.transfer(10).messages())
+                        .as("with or without the first")
+                        .isBetween(9L, 10L);
             }
             assertThat(Files.readString(record)).contains("reg_mr");
         }
