@@ -23,7 +23,6 @@ import rdmabench.verbs.CompletionQueue;
 import rdmabench.verbs.CompletionWaiter;
 import rdmabench.verbs.Completions;
 import rdmabench.verbs.Device;
-import rdmabench.verbs.FailedCompletionException;
 import rdmabench.verbs.ProtectionDomain;
 import rdmabench.verbs.QueuePair;
 import rdmabench.verbs.QueuePairConfig;
@@ -41,6 +40,7 @@ public final class CmChannel implements ControlChannel {
     private static final long MESSAGE_ID = 0;
     private static final long PROBE_ID = 1;
     private static final int PROBES_PER_TIMEOUT = 10;
+    private static final Duration DISCONNECT_TIME = Duration.ofMillis(200);
 
     private final CmId id;
     private final CloseStack owned;
@@ -159,9 +159,9 @@ public final class CmChannel implements ControlChannel {
             }
         } catch (RunException e) {
             broken = true;
-            if (e instanceof FailedCompletionException failed
-                    && failed.wentUnanswered()
-                    && !id.awaitDisconnect(Deadline.after(Duration.ZERO))) {
+            // The receive's flush can show before the probe's failure, so only a disconnection tells that the peer
+            // left.
+            if (!id.awaitDisconnect(Deadline.after(DISCONNECT_TIME))) {
                 throw PeerLostException.unreachable();
             }
         }

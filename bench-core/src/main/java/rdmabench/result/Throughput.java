@@ -1,7 +1,7 @@
 package rdmabench.result;
 
 /**
- * The messages that went one way in a measured window.
+ * The messages that went one way in a measured window. That may leave out the first few of a counted run.
  *
  * @param peakMessagesPerSecond 0 where it was not measured
  * @param secondPortMessages those of the messages that used the second port of a dual-port test

@@ -221,9 +221,13 @@ public final class CmId extends Handle {
     }
 
     public void accept(Offer offer, Deadline deadline) {
-        negotiate(Verb.RDMA_ACCEPT, offer);
-        if (!datagrams) {
-            await(rdma_h.RDMA_CM_EVENT_ESTABLISHED(), "accepting a connection", deadline);
+        try {
+            negotiate(Verb.RDMA_ACCEPT, offer);
+            if (!datagrams) {
+                await(rdma_h.RDMA_CM_EVENT_ESTABLISHED(), "accepting a connection", deadline);
+            }
+        } catch (RunException e) {
+            throw new RunException(e.getMessage() + ": the peer has probably failed or been stopped", e);
         }
     }
 

@@ -63,9 +63,4 @@ public final class FailedCompletionException extends RunException {
     public int status() {
         return status;
     }
-
-    /** Whether the peer's adapter never acknowledged the request. */
-    public boolean wentUnanswered() {
-        return status == rdma_h.IBV_WC_RETRY_EXC_ERR();
-    }
 }

@@ -133,7 +133,7 @@ class ServeResourcesTest {
             try (Agent agent = server.agent()) {
                 Trial trial = Trial.open(within(agent), WRITES);
                 if (client % 3 != 0) {
-                    assertThat(trial.transfer(4).messages()).isEqualTo(4);
+                    assertThat(trial.transfer(4).messages()).isBetween(3L, 4L);
                     trial.close();
                 } else if (client % 9 != 0) {
                     trial.arm(WRITES.sizeBytes(), TestPlan.LONGEST_COUNT);

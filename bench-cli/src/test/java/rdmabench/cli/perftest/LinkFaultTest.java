@@ -114,6 +114,7 @@ class LinkFaultTest {
         try (SpareCable cable = new SpareCable();
                 Running server = test.with("-d", "rxe_far").start().awaitOutput("Waiting");
                 Running client = test.with("-d", "rxe_near", host).start()) {
+            server.awaitOutput("#bytes");
             Kill.awaitTraffic(client);
             cable.unplug();
 
@@ -129,7 +130,7 @@ class LinkFaultTest {
     @ParameterizedTest
     @EnumSource(names = {"C_SERVER", "C_CLIENT"})
     void aPeerKilledWhileRdmaCmConnects(Pairing pairing) {
-        String line = "ib_write_bw -R -q 300 -s 64" + ENDLESS;
+        String line = "ib_write_bw -R -q 300 -t 8 -s 64" + ENDLESS;
         int port = Ports.next();
         try (Running server = Rig.RXE.startServer(pairing.server(line), port);
                 Running client = Rig.RXE.startClient(pairing.client(line), port)) {
