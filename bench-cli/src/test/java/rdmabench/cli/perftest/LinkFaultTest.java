@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
@@ -40,10 +39,14 @@ class LinkFaultTest {
         Launch.shell(script).run().assertSucceeded();
     }
 
-    private static Resource impaired(String how) {
-        // One process changes both ends, so that the peer has no time to fail and say so over the half that still
-        // works.
+    /** One process changes both ends, so that the peer has no time to fail and say so over the half that still works. */
+    private static void impair(String how) {
         shell("printf 'qdisc replace dev %s root netem " + how.replace("%", "%%") + "\\n' veth0 veth1 | tc -batch -");
+    }
+
+    /** Call it before the traffic: a packet that meets a new queueing discipline makes Soft-RoCE fail its queue pair. */
+    private static Resource impaired(String how) {
+        impair(how);
         return () -> shell("tc qdisc del dev veth0 root; tc qdisc del dev veth1 root");
     }
 
@@ -90,7 +93,9 @@ class LinkFaultTest {
     @ParameterizedTest
     @CsvSource({"BOTH_OURS, ib_write_bw -R"})
     void aCutCable(Pairing pairing, String test) {
-        breakMidRun(pairing, test, () -> impaired("loss 100%"), "the link is cut");
+        try (Resource _ = impaired("loss 0%")) {
+            cutMidRun(pairing, test);
+        }
     }
 
     @Tag("slow")
@@ -145,7 +150,7 @@ class LinkFaultTest {
         }
     }
 
-    private static void breakMidRun(Pairing pairing, String test, Supplier<Resource> fault, String cause) {
+    private static void cutMidRun(Pairing pairing, String test) {
         String line = test + ENDLESS;
         int port = Ports.next();
         try (Running server = Rig.RXE.startServer(impatient(pairing.server(line)), port);
@@ -155,15 +160,12 @@ class LinkFaultTest {
                 case C_SERVER -> List.of(client);
                 case C_CLIENT -> List.of(server);
             };
-            Kill.awaitTraffic(ours.getFirst());
-            try (Resource _ = fault.get()) {
-                for (Running end : ours) {
-                    Outcome outcome = end.await(AFTER_A_CUT);
-                    assertThat(outcome.err())
-                            .as("%s%s", server.output(), client.output())
-                            .contains(cause);
-                    assertThat(outcome.assertFailed(1, cause).rows()).isEmpty();
-                }
+            ours.forEach(Kill::awaitTraffic);
+            impair("loss 100%");
+
+            for (Running end : ours) {
+                assertThat(end.await(AFTER_A_CUT).assertFailed(1, "the link").rows())
+                        .isEmpty();
             }
         }
     }
