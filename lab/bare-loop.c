@@ -5,6 +5,7 @@
  *   bare-loop write|read|atomic|send SIZE MESSAGES QPS CQ_MOD POST_LIST ENDS
  *
  * ENDS is 2 when both ends send. Each end is a thread.
+ * With read-latency as the first word it prints each round trip in microseconds, by the clock that Java has.
  */
 #include <infiniband/verbs.h>
 #include <pthread.h>
@@ -130,6 +131,23 @@ static void *run(void *argument)
 	return NULL;
 }
 
+static void time_reads(struct end *end)
+{
+	struct ibv_sge span = { (uintptr_t)end->region->addr, size, end->region->lkey };
+	struct ibv_send_wr request = { .sg_list = &span, .num_sge = 1, .opcode = IBV_WR_RDMA_READ, .send_flags = IBV_SEND_SIGNALED }, *bad;
+	struct ibv_wc done;
+	double *posted = calloc(messages, sizeof *posted);
+	for (int i = 0; i < messages; i++) {
+		posted[i] = seconds();
+		require(!ibv_post_send(end->qps[0], &request, &bad), "a post");
+		while (!ibv_poll_cq(end->sent, 1, &done))
+			;
+		require(!done.status, "a request");
+	}
+	for (int i = 1; i < messages; i++)
+		printf("%f\n", (posted[i] - posted[i - 1]) * 1e6);
+}
+
 int main(int count, char **words)
 {
 	require(count == 8, "reading the arguments");
@@ -148,6 +166,9 @@ int main(int count, char **words)
 	open_end(&client, devices[1]);
 	connect_end(&server);
 	connect_end(&client);
+
+	if (!strcmp(words[1], "read-latency"))
+		return time_reads(&client), 0;
 
 	pthread_t far;
 	pthread_barrier_init(&start_line, NULL, 2);
