@@ -87,6 +87,7 @@ final class Counters {
         long sent = evidence.bytes(new Half(port, true));
         boolean uncounted = log != null && log.keptOffTheCable(sent);
         return sent > 0
+                && !evidence.partners(port).isEmpty()
                 && evidence.partners(port).stream()
                         .map(Port::end)
                         .allMatch(other -> port.end().mayShareCableWith(other)
