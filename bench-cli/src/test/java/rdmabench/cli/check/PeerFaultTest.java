@@ -128,4 +128,12 @@ class PeerFaultTest {
             }
         }
     }
+
+    @Test
+    void aHostMayNameItsPort() {
+        String host = "127.0.0.1:" + Ports.next();
+
+        Judged.run(Launch.installed("check --timeout 1 " + host).env("RDMABENCH_TOKEN", "t"))
+                .assertCouldNotRun("Couldn't connect to " + host);
+    }
 }

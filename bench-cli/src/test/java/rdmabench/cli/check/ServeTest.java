@@ -196,4 +196,9 @@ class ServeTest {
     void timesAreRead(String text, Duration expected) {
         assertThat(new Durations().convert(text)).isEqualTo(expected);
     }
+
+    @Test
+    void helpTakesACommandsName() {
+        assertThat(Launch.inProcess("help serve").run().assertSucceeded().out()).contains("--token-file");
+    }
 }
