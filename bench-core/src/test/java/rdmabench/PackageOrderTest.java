@@ -19,15 +19,18 @@ class PackageOrderTest {
             "os",
             "verbs",
             "memory ethernet",
-            "host",
             "loop",
             "result",
-            "document",
+            "model",
+            "inventory diagnosis document",
             "control",
             "endpoint",
             "perftest",
-            "agent",
-            "judge",
+            "agent.protocol",
+            "agent.server",
+            "agent.client",
+            "agent.launch",
+            "campaign",
             "check soak fabric");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()

@@ -1,6 +1,6 @@
 package rdmabench.cli;
 
-import rdmabench.document.Verdict;
+import rdmabench.model.Verdict;
 
 /** How a command other than perftest's ends. */
 public enum ExitStatus {

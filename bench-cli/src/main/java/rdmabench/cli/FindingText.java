@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
-import rdmabench.host.Finding;
+import rdmabench.model.Finding;
 
 /** A finding for a terminal. */
 public final class FindingText {

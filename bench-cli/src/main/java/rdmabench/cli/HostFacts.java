@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import rdmabench.host.AdapterInfo;
-import rdmabench.host.Inventory;
-import rdmabench.host.LinkRate;
-import rdmabench.host.PciPath;
-import rdmabench.host.PciSpeed;
-import rdmabench.host.PortInfo;
+import rdmabench.model.AdapterInfo;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkRate;
+import rdmabench.model.PciPath;
+import rdmabench.model.PciSpeed;
+import rdmabench.model.PortInfo;
 import rdmabench.spec.LinkLayer;
 import rdmabench.verbs.PortAttributes;
 

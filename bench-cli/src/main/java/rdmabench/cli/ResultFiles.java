@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
 import rdmabench.document.Json;
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 
 /** The options that save a run's document: a picocli mixin for every measuring command. */
 public final class ResultFiles {

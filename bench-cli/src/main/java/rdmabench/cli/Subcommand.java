@@ -1,6 +1,6 @@
 package rdmabench.cli;
 
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 
 /** A command of our own. Its class carries picocli's {@code @Command}, and is listed in {@link Subcommands}. */
 public interface Subcommand {

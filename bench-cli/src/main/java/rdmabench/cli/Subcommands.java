@@ -15,7 +15,7 @@ import rdmabench.cli.doctor.DoctorCommand;
 import rdmabench.cli.fabric.FabricCommand;
 import rdmabench.cli.perftest.Tool;
 import rdmabench.cli.report.ReportCommand;
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 import rdmabench.os.RunException;
 import rdmabench.spec.InvalidSpecException;
 

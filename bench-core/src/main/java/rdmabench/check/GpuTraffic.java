@@ -4,14 +4,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import rdmabench.agent.Link;
-import rdmabench.agent.TrialException;
-import rdmabench.document.Flow;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.judge.Bandwidths;
-import rdmabench.judge.Figures;
-import rdmabench.judge.LinkRun;
+import rdmabench.agent.client.Link;
+import rdmabench.agent.client.TrialException;
+import rdmabench.campaign.Bandwidths;
+import rdmabench.campaign.LinkRun;
+import rdmabench.diagnosis.Figures;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
 import rdmabench.spec.MemorySpec;
 
 /** Large writes from GPU memory to GPU memory, held against what host memory reached. */

@@ -9,6 +9,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
+import rdmabench.model.RunDocument;
 import rdmabench.os.RunException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamReadException;

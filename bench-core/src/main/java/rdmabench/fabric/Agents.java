@@ -12,12 +12,13 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import rdmabench.agent.Agent;
-import rdmabench.agent.AgentException;
-import rdmabench.agent.Link;
-import rdmabench.agent.PortChoice;
-import rdmabench.document.RunEvent;
-import rdmabench.judge.PortLog;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.client.Link;
+import rdmabench.agent.launch.Host;
+import rdmabench.agent.protocol.AgentException;
+import rdmabench.campaign.PortLog;
+import rdmabench.model.PortChoice;
+import rdmabench.model.RunEvent;
 import rdmabench.os.Resource;
 import rdmabench.spec.MemorySpec;
 
@@ -76,7 +77,7 @@ public final class Agents implements Testbed, Resource {
     }
 
     @Override
-    public Link link(Way way) {
+    public Link link(DirectedPair way) {
         return Link.between(agent(way.from()), choice(way.from()), agent(way.to()), choice(way.to()), spec.traffic());
     }
 
@@ -97,7 +98,7 @@ public final class Agents implements Testbed, Resource {
     }
 
     @Override
-    public List<Reading> write(List<Way> ways, Load load, MemorySpec.Location memory) {
+    public List<Reading> write(List<DirectedPair> ways, Load load, MemorySpec.Location memory) {
         return writes.run(ways, load, memory);
     }
 

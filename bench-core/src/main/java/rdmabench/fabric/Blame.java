@@ -15,11 +15,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import rdmabench.document.PortRef;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.judge.Faults;
-import rdmabench.judge.Figures;
+import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.Figures;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.PortRef;
 
 /** An inquiry's results as findings. */
 final class Blame {
@@ -33,18 +33,18 @@ final class Blame {
     private static final String LOAD_REMEDY =
             "look for dead uplinks, unbalanced routes or missing PFC and ECN (ibdiagnet, or the switches' counters); if ports share a slot or uplinks by design, lower --parallel or --min-percent";
 
-    private final Inquiry inquiry;
+    private final FaultLocator inquiry;
     private final Rounds rounds;
     private final Map<String, List<Port>> rails;
     private final List<Finding> findings = new ArrayList<>();
 
-    private Blame(Inquiry inquiry, Rounds rounds, Map<String, List<Port>> rails) {
+    private Blame(FaultLocator inquiry, Rounds rounds, Map<String, List<Port>> rails) {
         this.inquiry = inquiry;
         this.rounds = rounds;
         this.rails = rails;
     }
 
-    static List<Finding> of(Inquiry inquiry, Rounds rounds, Map<String, List<Port>> rails) {
+    static List<Finding> of(FaultLocator inquiry, Rounds rounds, Map<String, List<Port>> rails) {
         Blame blame = new Blame(inquiry, rounds, rails);
         blame.ports();
         blame.hosts();
@@ -80,8 +80,9 @@ final class Blame {
         inquiry.badHalves.keySet().stream()
                 .collect(Collectors.groupingBy(half -> half.port().host, TreeMap::new, Collectors.toList()))
                 .forEach((host, halves) -> {
-                    Map<Port, List<Half>> byPort = halves.stream()
-                            .collect(Collectors.groupingBy(Half::port, LinkedHashMap::new, Collectors.toList()));
+                    Map<Port, List<PortDirection>> byPort = halves.stream()
+                            .collect(Collectors.groupingBy(
+                                    PortDirection::port, LinkedHashMap::new, Collectors.toList()));
                     if (byPort.size() > 1 && byPort.size() == portCounts.getOrDefault(host, 0L)) {
                         blame(
                                 halves,
@@ -95,16 +96,16 @@ final class Blame {
                                 Fault.SLOW_PORT,
                                 Optional.of(port.end().portName()),
                                 "the port is",
-                                Faults.RESEAT + "; if it stays slow, replace the adapter"));
+                                FailureDiagnosis.RESEAT + "; if it stays slow, replace the adapter"));
                     }
                 });
     }
 
-    private void blame(List<Half> halves, Fault fault, Optional<String> port, String subject, String remedy) {
+    private void blame(List<PortDirection> halves, Fault fault, Optional<String> port, String subject, String remedy) {
         List<Reading> readings = halves.stream()
                 .flatMap(half -> requireNonNull(inquiry.badHalves.get(half)).stream())
                 .toList();
-        String directions = directions(halves.stream().map(Half::sends));
+        String directions = directions(halves.stream().map(PortDirection::sends));
         add(
                 fault,
                 new PortRef(halves.getFirst().port().end().host(), port),
@@ -150,25 +151,27 @@ final class Blame {
         readings.stream()
                 .filter(reading -> reading.starved() && reading.failure().isEmpty())
                 .findFirst()
-                .ifPresent(reading ->
-                        findings.add(Faults.ofStarved(reading.way().from().end())));
+                .ifPresent(reading -> findings.add(
+                        FailureDiagnosis.ofStarved(reading.way().from().end())));
     }
 
     /** Too few processors for all the ports at once is no fault of the host's hardware. */
     private void addUnlessStarved(List<Reading> readings, Runnable blame) {
         Optional<Reading> starved = readings.stream().filter(Reading::starved).findFirst();
         starved.ifPresentOrElse(
-                reading -> findings.add(Faults.ofStarved(reading.way().from().end())), blame);
+                reading -> findings.add(
+                        FailureDiagnosis.ofStarved(reading.way().from().end())),
+                blame);
     }
 
     private void hosts() {
         inquiry.badHosts.keySet().stream()
-                .collect(Collectors.groupingBy(Half.OfHost::host, TreeMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(PortDirection.OfHost::host, TreeMap::new, Collectors.toList()))
                 .forEach((_, sides) -> {
                     List<Reading> readings = sides.stream()
                             .flatMap(side -> requireNonNull(inquiry.badHosts.get(side)).stream())
                             .toList();
-                    Way way = readings.getFirst().way();
+                    DirectedPair way = readings.getFirst().way();
                     addUnlessStarved(
                             readings,
                             () -> add(
@@ -179,7 +182,7 @@ final class Blame {
                                                     .host(),
                                             Optional.empty()),
                                     "its ports pass one at a time, but together they are",
-                                    " " + directions(sides.stream().map(Half.OfHost::sends)),
+                                    " " + directions(sides.stream().map(PortDirection.OfHost::sends)),
                                     "with known good hosts: ",
                                     readings,
                                     HOST_REMEDY));
@@ -226,7 +229,7 @@ final class Blame {
     }
 
     private static String paths(String rail, List<Reading> readings) {
-        Way way = readings.getFirst().way();
+        DirectedPair way = readings.getFirst().way();
         long pairs = readings.stream()
                 .map(reading -> Set.of(reading.way().from(), reading.way().to()))
                 .distinct()
@@ -237,12 +240,12 @@ final class Blame {
     }
 
     private void rest() {
-        Set<Way> onBadPaths = Stream.concat(
+        Set<DirectedPair> onBadPaths = Stream.concat(
                         inquiry.badPaths.stream(),
                         inquiry.undecided.values().stream().flatMap(List::stream))
                 .map(Reading::way)
                 .collect(Collectors.toSet());
-        Set<Way> unretested = inquiry.waiting.stream()
+        Set<DirectedPair> unretested = inquiry.waiting.stream()
                 .filter(way -> !inquiry.isExplained(way))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         rounds.failures.values().stream()
@@ -273,8 +276,9 @@ final class Blame {
                             inquiry.slowAgain,
                             LOAD_REMEDY));
         }
-        Set<Way> failed = rounds.failures.values().stream().map(Reading::way).collect(Collectors.toSet());
-        List<Way> recovered = inquiry.recovered.stream()
+        Set<DirectedPair> failed =
+                rounds.failures.values().stream().map(Reading::way).collect(Collectors.toSet());
+        List<DirectedPair> recovered = inquiry.recovered.stream()
                 .filter(way -> !inquiry.isBlamed(way) && !failed.contains(way))
                 .toList();
         if (!recovered.isEmpty()) {

@@ -8,11 +8,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import rdmabench.host.CounterChange;
-import rdmabench.host.CounterFindings;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.judge.PortLog;
+import rdmabench.campaign.PortLog;
+import rdmabench.diagnosis.CounterFindings;
+import rdmabench.model.CounterChange;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
 
 /** Judges the counters and events of all the ports. */
 final class Counters {
@@ -57,7 +57,8 @@ final class Counters {
     }
 
     private List<Finding> findings(Port port) {
-        long bytes = Half.both(port).stream().mapToLong(evidence::bytes).sum();
+        long bytes =
+                PortDirection.both(port).stream().mapToLong(evidence::bytes).sum();
         return Optional.ofNullable(logs.get(port))
                 .map(log -> log.findings(bytes))
                 .orElse(List.of());
@@ -84,7 +85,7 @@ final class Counters {
     /** Whether the port met only its own card, which looped the traffic back. */
     boolean stayedInOneCard(Port port) {
         PortLog log = logs.get(port);
-        long sent = evidence.bytes(new Half(port, true));
+        long sent = evidence.bytes(new PortDirection(port, true));
         boolean uncounted = log != null && log.keptOffTheCable(sent);
         return sent > 0
                 && !evidence.partners(port).isEmpty()

@@ -16,18 +16,18 @@ final class Evidence {
     /** A reading, with no more than is needed of it later. */
     record Best(double gbps, Port partner) {}
 
-    private final Map<Half, Best> passes = new HashMap<>();
-    private final Map<Half, Double> marks = new HashMap<>();
-    private final Map<Half, Long> bytes = new HashMap<>();
-    private final Map<Half.OfHost, Integer> passedTogether = new HashMap<>();
+    private final Map<PortDirection, Best> passes = new HashMap<>();
+    private final Map<PortDirection, Double> marks = new HashMap<>();
+    private final Map<PortDirection, Long> bytes = new HashMap<>();
+    private final Map<PortDirection.OfHost, Integer> passedTogether = new HashMap<>();
     private final Map<Port, Set<Port>> partners = new HashMap<>();
     private final Set<String> railsThatPassed = new HashSet<>();
 
     /** Takes readings that ran at the same time. */
     void add(List<Reading> readings) {
-        Map<Half.OfHost, List<Reading>> byHost = new HashMap<>();
+        Map<PortDirection.OfHost, List<Reading>> byHost = new HashMap<>();
         for (Reading reading : readings) {
-            for (Half half : reading.way().halves()) {
+            for (PortDirection half : reading.way().halves()) {
                 Port partner = half.sends() ? reading.way().to() : reading.way().from();
                 byHost.computeIfAbsent(half.ofHost(), _ -> new ArrayList<>()).add(reading);
                 marks.merge(half, reading.judge().passMarkGbps(), Math::max);
@@ -54,8 +54,8 @@ final class Evidence {
     }
 
     /** For a pair that was tested both ways. Only a port's first few partners are kept. */
-    void met(Way way) {
-        for (Way each : List.of(way, way.reversed())) {
+    void met(DirectedPair way) {
+        for (DirectedPair each : List.of(way, way.reversed())) {
             Set<Port> known = partners(each.from());
             if (known.size() < Schedule.PARTNERS) {
                 known.add(each.to());
@@ -67,26 +67,26 @@ final class Evidence {
         return partners.computeIfAbsent(port, _ -> new LinkedHashSet<>());
     }
 
-    Optional<Best> best(Half half) {
+    Optional<Best> best(PortDirection half) {
         return Optional.ofNullable(passes.get(half));
     }
 
     /** A pass beside a partner that trained low proves less than one at the full rate. */
-    boolean hasReached(Half half, double markGbps) {
+    boolean hasReached(PortDirection half, double markGbps) {
         return best(half).filter(best -> best.gbps() >= markGbps).isPresent();
     }
 
     /** The highest that it was held to. */
-    double markGbps(Half half) {
+    double markGbps(PortDirection half) {
         return marks.getOrDefault(half, 0.0);
     }
 
-    long bytes(Half half) {
+    long bytes(PortDirection half) {
         return bytes.getOrDefault(half, 0L);
     }
 
     /** The most of a host's ports that have run at once, with none of them slow. */
-    int passedTogether(Half.OfHost side) {
+    int passedTogether(PortDirection.OfHost side) {
         return passedTogether.getOrDefault(side, 0);
     }
 

@@ -13,16 +13,16 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import rdmabench.document.Check;
-import rdmabench.document.HostResult;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
-import rdmabench.host.CounterFindings;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.host.LinkRate;
-import rdmabench.judge.Figures;
-import rdmabench.judge.PortLog;
+import rdmabench.campaign.PortLog;
+import rdmabench.diagnosis.CounterFindings;
+import rdmabench.diagnosis.Figures;
+import rdmabench.model.Check;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.HostResult;
+import rdmabench.model.LinkRate;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 import rdmabench.os.RunException;
 import rdmabench.spec.MemorySpec;
 
@@ -75,7 +75,7 @@ public final class FabricRun {
             testbed.watch(ports);
             rounds.runAll(roster.rails.values());
         });
-        Inquiry inquiry = new Inquiry(rounds, roster.rails);
+        FaultLocator inquiry = new FaultLocator(rounds, roster.rails);
         if (problems.isEmpty()) {
             attempt(() -> inquiry.run(progress));
         }
@@ -106,7 +106,7 @@ public final class FabricRun {
     }
 
     private boolean isGood(Port port) {
-        return Half.both(port).stream()
+        return PortDirection.both(port).stream()
                 .allMatch(half -> rounds.evidence.best(half).isPresent());
     }
 
@@ -124,7 +124,7 @@ public final class FabricRun {
         Consumer<String> shown = text -> progress.accept(text + " (GPU memory)");
         Rounds again = new Rounds(testbed, spec, memory, document, shown);
         attempt(() -> again.runAll(rails.values()));
-        Inquiry inquiry = new Inquiry(again, rails);
+        FaultLocator inquiry = new FaultLocator(again, rails);
         if (problems.isEmpty()) {
             attempt(() -> inquiry.run(shown));
         }
@@ -152,10 +152,11 @@ public final class FabricRun {
         OptionalDouble named = spec.expectations().gbps();
         return port != null
                 && named.isPresent()
-                && Half.both(port).stream().allMatch(half -> rounds.evidence.hasReached(half, named.getAsDouble()));
+                && PortDirection.both(port).stream()
+                        .allMatch(half -> rounds.evidence.hasReached(half, named.getAsDouble()));
     }
 
-    private Counters counters(Inquiry inquiry) {
+    private Counters counters(FaultLocator inquiry) {
         Map<Port, PortLog> logs = new HashMap<>();
         attempt(() -> logs.putAll(testbed.readPorts(event -> {
             if (events++ < MAX_EVENTS) {
@@ -163,7 +164,8 @@ public final class FabricRun {
             }
         })));
         Counters counters = new Counters(logs, rounds.evidence, spec.pattern());
-        Set<Port> blamed = inquiry.badHalves.keySet().stream().map(Half::port).collect(Collectors.toSet());
+        Set<Port> blamed =
+                inquiry.badHalves.keySet().stream().map(PortDirection::port).collect(Collectors.toSet());
         List<Finding> found = roster.rails.values().stream()
                 .flatMap(rail -> counters.findings(rail, blamed).stream())
                 .toList();
@@ -264,7 +266,7 @@ public final class FabricRun {
 
     private String rates() {
         DoubleSummaryStatistics best = ports.stream()
-                .flatMap(port -> Half.both(port).stream())
+                .flatMap(port -> PortDirection.both(port).stream())
                 .flatMap(half -> rounds.evidence.best(half).stream())
                 .mapToDouble(Evidence.Best::gbps)
                 .summaryStatistics();

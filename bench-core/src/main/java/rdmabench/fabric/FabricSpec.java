@@ -5,10 +5,10 @@ import static rdmabench.spec.InvalidSpecException.require;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import rdmabench.agent.PortChoice;
-import rdmabench.agent.TrafficClass;
-import rdmabench.host.LinkEnd;
-import rdmabench.judge.Expectations;
+import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.diagnosis.Expectations;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.PortChoice;
 import rdmabench.spec.MemorySpec;
 
 /**

@@ -13,10 +13,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.host.LinkEnd;
-import rdmabench.judge.Figures;
+import rdmabench.diagnosis.Figures;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.LinkEnd;
 
 /** Makes each port in turn the target of many senders, and judges the sum and the shares. */
 final class Incast {
@@ -52,12 +52,13 @@ final class Incast {
         for (int i = 0; i < hosts.size(); i++) {
             estimate.show("Incast " + (i + 1) + " of " + hosts.size(), (double) i / hosts.size());
             int host = hosts.get(i);
-            List<List<Way>> groups = rails.stream()
+            List<List<DirectedPair>> groups = rails.stream()
                     .map(rail ->
                             toward(host, rail.stream().filter(rounds::isPresent).toList()))
                     .filter(ways -> ways.size() > 1)
                     .toList();
-            for (List<Way> batch : Schedule.batches(groups, Math.min(MAX_WAYS_A_HOST, rounds.spec.parallel()))) {
+            for (List<DirectedPair> batch :
+                    Schedule.batches(groups, Math.min(MAX_WAYS_A_HOST, rounds.spec.parallel()))) {
                 // What looks bad is run once more, with the target's other ports idle.
                 measure(batch)
                         .forEach(first -> (judge(first).isEmpty()
@@ -70,21 +71,22 @@ final class Incast {
     }
 
     /** The senders are spread over the whole rail. */
-    private List<Way> toward(int host, List<Port> rail) {
+    private List<DirectedPair> toward(int host, List<Port> rail) {
         int count = Math.min(rail.size() - 1, Math.min(MAX_SENDERS, rounds.spec.parallel()));
         return IntStream.range(0, rail.size())
                 .filter(index -> rail.get(index).host == host)
                 .boxed()
                 .flatMap(target -> IntStream.range(0, count)
-                        .mapToObj(i -> new Way(
+                        .mapToObj(i -> new DirectedPair(
                                 rail.get((target + 1 + i * (rail.size() - 1) / count) % rail.size()),
                                 rail.get(target))))
                 .toList();
     }
 
     /** The readings of each target whose senders all ran to the end. */
-    private List<List<Reading>> measure(List<Way> batch) {
-        Map<Port, Long> planned = batch.stream().collect(Collectors.groupingBy(Way::to, Collectors.counting()));
+    private List<List<Reading>> measure(List<DirectedPair> batch) {
+        Map<Port, Long> planned =
+                batch.stream().collect(Collectors.groupingBy(DirectedPair::to, Collectors.counting()));
         return rounds.incast(batch).stream()
                 .filter(reading -> reading.failure().isEmpty())
                 .collect(Collectors.groupingBy(reading -> reading.way().to(), LinkedHashMap::new, Collectors.toList()))

@@ -1,7 +1,7 @@
 package rdmabench.fabric;
 
-import rdmabench.document.PortRef;
-import rdmabench.host.LinkEnd;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.PortRef;
 
 /** A port under test. There is one object for each, and it is compared by identity. */
 public final class Port {

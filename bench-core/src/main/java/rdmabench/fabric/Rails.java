@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.host.LinkEnd;
-import rdmabench.host.PciPath;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.PciPath;
 
 /** Matches the hosts' ports into rails: the ports that sit in the same place on every host. */
 final class Rails {
@@ -43,7 +43,7 @@ final class Rails {
                 wanted.stream().filter(ports -> !ports.isEmpty()).toList();
         Rails matched = new Rails(findings);
         if (!present.isEmpty()) {
-            List<LinkEnd> usual = OddOnes.commonest(
+            List<LinkEnd> usual = RailOutliers.commonest(
                     present,
                     ports -> ports.stream().map(LinkEnd::portName).toList(),
                     Comparator.comparingInt(List::size));

@@ -1,14 +1,14 @@
 package rdmabench.fabric;
 
 import java.util.Optional;
-import rdmabench.agent.Link;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Flow;
-import rdmabench.document.Measurement;
-import rdmabench.host.Finding;
-import rdmabench.judge.Figures;
-import rdmabench.judge.Judge;
-import rdmabench.judge.LinkRun;
+import rdmabench.agent.client.Link;
+import rdmabench.campaign.Judge;
+import rdmabench.campaign.LinkRun;
+import rdmabench.diagnosis.Figures;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
+import rdmabench.model.Measurement;
 
 /**
  * How large writes fared one way. It has either a measurement or a failure.
@@ -16,7 +16,7 @@ import rdmabench.judge.LinkRun;
  * @param starved whether the sender spent much of the run waiting for a processor
  */
 public record Reading(
-        Way way,
+        DirectedPair way,
         Link link,
         Judge judge,
         Optional<Measurement> measurement,

@@ -12,12 +12,12 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import rdmabench.agent.Link;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.host.HostFindings;
-import rdmabench.host.LinkEnd;
-import rdmabench.judge.Faults;
+import rdmabench.agent.client.Link;
+import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.HostFindings;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.LinkEnd;
 import rdmabench.verbs.PortAttributes;
 
 /** The ports that can be tested, and what the inventories show to be wrong. */
@@ -88,9 +88,9 @@ final class Roster {
         }
         List<Port> usable = new ArrayList<>();
         for (Port port : ports) {
-            Link loop = testbed.link(new Way(port, port));
+            Link loop = testbed.link(new DirectedPair(port, port));
             List<Finding> own = Stream.concat(
-                            HostFindings.of(loop.a().info()).stream(), Faults.ofTrafficClass(loop).stream())
+                            HostFindings.of(loop.a().info()).stream(), FailureDiagnosis.ofTrafficClass(loop).stream())
                     .distinct()
                     .toList();
             findings.addAll(own);
@@ -98,7 +98,7 @@ final class Roster {
                 usable.add(port);
             }
         }
-        List<Finding> odd = OddOnes.of(usable);
+        List<Finding> odd = RailOutliers.of(usable);
         Set<String> slower = odd.stream()
                 .filter(Fault.RATE_BELOW_PEER::is)
                 .map(Finding::place)

@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
-import rdmabench.document.Flow;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.PortRef;
-import rdmabench.document.RunDocument;
-import rdmabench.host.Ceiling;
+import rdmabench.model.Ceiling;
+import rdmabench.model.Flow;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.PortRef;
+import rdmabench.model.RunDocument;
 import rdmabench.spec.MemorySpec;
 
 /** Runs ways on the testbed, and keeps the evidence, the document and the user up to date. */
@@ -27,7 +27,7 @@ final class Rounds {
     final Evidence evidence = new Evidence();
 
     /** The ways that did not pass in the planned rounds. */
-    final List<Way> suspects = new ArrayList<>();
+    final List<DirectedPair> suspects = new ArrayList<>();
 
     /** The first failure at each port, which a later pass does not undo. */
     final Map<Port, Reading> failures = new LinkedHashMap<>();
@@ -61,7 +61,7 @@ final class Rounds {
         return testbed.loss(port.end().host()).isEmpty();
     }
 
-    boolean isPresent(Way way) {
+    boolean isPresent(DirectedPair way) {
         return isPresent(way.from()) && isPresent(way.to());
     }
 
@@ -82,20 +82,20 @@ final class Rounds {
                 .ifPresent(way -> run(List.of(way), Testbed.Load.ALONE));
         Estimate estimate = new Estimate(progress);
         for (int round = 0; round < count; round++) {
-            List<List<Way>> batches = Schedule.batches(schedule.round(spec.pattern(), round), spec.parallel());
+            List<List<DirectedPair>> batches = Schedule.batches(schedule.round(spec.pattern(), round), spec.parallel());
             for (int batch = 0; batch < batches.size(); batch++) {
                 estimate.show(
                         "Round " + (round + 1) + " of " + count, (round + (double) batch / batches.size()) / count);
                 bothWays(batches.get(batch), round < Schedule.PARTNERS || round % stride == 0);
             }
         }
-        for (List<List<Way>> round = makeUp(rails); !round.isEmpty(); round = makeUp(rails)) {
+        for (List<List<DirectedPair>> round = makeUp(rails); !round.isEmpty(); round = makeUp(rails)) {
             progress.accept("Testing the ports that missed a partner");
             Schedule.batches(round, spec.parallel()).forEach(batch -> bothWays(batch, true));
         }
     }
 
-    private List<List<Way>> makeUp(Collection<List<Port>> rails) {
+    private List<List<DirectedPair>> makeUp(Collection<List<Port>> rails) {
         return Schedule.makeUp(
                 rails.stream()
                         .map(rail -> rail.stream().filter(this::isPresent).toList())
@@ -104,11 +104,12 @@ final class Rounds {
     }
 
     /** One direction at a time, as healthy adapters differ in two-way traffic. */
-    private void bothWays(List<Way> batch, boolean keep) {
-        Map<Way, List<Reading>> byPair = new LinkedHashMap<>();
+    private void bothWays(List<DirectedPair> batch, boolean keep) {
+        Map<DirectedPair, List<Reading>> byPair = new LinkedHashMap<>();
         try {
             run(batch, Testbed.Load.TOGETHER).forEach(out -> byPair.put(out.way(), new ArrayList<>(List.of(out))));
-            for (Reading back : run(byPair.keySet().stream().map(Way::reversed).toList(), Testbed.Load.TOGETHER)) {
+            for (Reading back :
+                    run(byPair.keySet().stream().map(DirectedPair::reversed).toList(), Testbed.Load.TOGETHER)) {
                 requireNonNull(byPair.get(back.way().reversed())).add(back);
                 evidence.met(back.way());
             }
@@ -134,13 +135,13 @@ final class Rounds {
     }
 
     /** At the same time, or with every chance if there is only one. */
-    List<Reading> retest(List<Way> batch) {
+    List<Reading> retest(List<DirectedPair> batch) {
         List<Reading> readings = run(batch, batch.size() == 1 ? Testbed.Load.ALONE : Testbed.Load.TOGETHER);
         readings.forEach(reading -> save(List.of(reading), Optional.of(batch.size() == 1 ? "retest alone" : "retest")));
         return readings;
     }
 
-    List<Reading> incast(List<Way> batch) {
+    List<Reading> incast(List<DirectedPair> batch) {
         List<Reading> readings = run(batch, Testbed.Load.INCAST);
         readings.stream()
                 .filter(_ -> savedSlowPairs++ < MAX_SAVED_PAIRS)
@@ -148,8 +149,8 @@ final class Rounds {
         return readings;
     }
 
-    private List<Reading> run(List<Way> batch, Testbed.Load load) {
-        List<Way> present = batch.stream().filter(this::isPresent).toList();
+    private List<Reading> run(List<DirectedPair> batch, Testbed.Load load) {
+        List<DirectedPair> present = batch.stream().filter(this::isPresent).toList();
         List<Reading> readings = present.isEmpty() ? List.of() : testbed.write(present, load, memory);
         if (load == Testbed.Load.INCAST) {
             readings.forEach(evidence::addTraffic);

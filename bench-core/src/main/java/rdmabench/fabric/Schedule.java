@@ -31,10 +31,10 @@ final class Schedule {
     }
 
     /** A list for each pair of hosts. */
-    List<List<Way>> round(FabricSpec.Layout pattern, int round) {
+    List<List<DirectedPair>> round(FabricSpec.Layout pattern, int round) {
         int half = Math.ceilDiv(hosts.size(), 2);
         int circle = 2 * half - 1;
-        List<List<Way>> pairs = new ArrayList<>();
+        List<List<DirectedPair>> pairs = new ArrayList<>();
         for (int i = 0; i < half; i++) {
             if (pattern == FabricSpec.Layout.ALL_PAIRS) {
                 // A round-robin tournament: one host stays in place, and the others turn around it.
@@ -47,19 +47,19 @@ final class Schedule {
         return pairs;
     }
 
-    private List<Way> between(int a, int b) {
+    private List<DirectedPair> between(int a, int b) {
         if (Math.max(a, b) == hosts.size()) {
             return List.of();
         }
         Map<String, Port> others = hosts.get(Math.max(a, b));
         return hosts.get(Math.min(a, b)).values().stream()
-                .flatMap(port -> Stream.ofNullable(others.get(port.rail)).map(other -> new Way(port, other)))
+                .flatMap(port -> Stream.ofNullable(others.get(port.rail)).map(other -> new DirectedPair(port, other)))
                 .toList();
     }
 
     /** A round for the ports that are short of partners, as their own were absent or lost. Empty if there are none. */
-    static List<List<Way>> makeUp(Collection<List<Port>> rails, Function<Port, Set<Port>> partners) {
-        Map<List<Integer>, List<Way>> byHosts = new LinkedHashMap<>();
+    static List<List<DirectedPair>> makeUp(Collection<List<Port>> rails, Function<Port, Set<Port>> partners) {
+        Map<List<Integer>, List<DirectedPair>> byHosts = new LinkedHashMap<>();
         for (List<Port> rail : rails) {
             Predicate<Port> isShort = port -> partners.apply(port).size() < PARTNERS;
             Set<Port> free = new LinkedHashSet<>(rail.stream().filter(isShort).toList());
@@ -72,7 +72,7 @@ final class Schedule {
                             .ifPresent(other -> {
                                 free.remove(other);
                                 byHosts.computeIfAbsent(List.of(port.host, other.host), _ -> new ArrayList<>())
-                                        .add(new Way(port, other));
+                                        .add(new DirectedPair(port, other));
                             });
                 }
             }
@@ -81,9 +81,9 @@ final class Schedule {
     }
 
     /** Packs groups into batches of at most so many ways. Only a group that is larger than that is split. */
-    static List<List<Way>> batches(List<List<Way>> groups, int most) {
-        List<List<Way>> batches = new ArrayList<>();
-        for (List<Way> group : groups) {
+    static List<List<DirectedPair>> batches(List<List<DirectedPair>> groups, int most) {
+        List<List<DirectedPair>> batches = new ArrayList<>();
+        for (List<DirectedPair> group : groups) {
             for (int i = 0; i < group.size(); i++) {
                 if (batches.isEmpty() || batches.getLast().size() > most - (i == 0 ? group.size() : 1)) {
                     batches.add(new ArrayList<>());

@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import rdmabench.agent.Link;
-import rdmabench.document.RunEvent;
-import rdmabench.host.Inventory;
-import rdmabench.host.LinkEnd;
-import rdmabench.judge.PortLog;
+import rdmabench.agent.client.Link;
+import rdmabench.campaign.PortLog;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.RunEvent;
 import rdmabench.spec.MemorySpec;
 
 /** The hosts that a fabric test runs on. Its methods end early, with a {@link RunException}, only on an interrupt. */
@@ -31,13 +31,13 @@ public interface Testbed {
     /** Reaches the hosts. They are in the user's order. */
     List<Site> reach();
 
-    Link link(Way way);
+    Link link(DirectedPair way);
 
     /** Reserves the ports, and takes the first reading of their counters. */
     void watch(List<Port> ports);
 
     /** A way with a host that is lost gives no reading. */
-    List<Reading> write(List<Way> ways, Load load, MemorySpec.Location memory);
+    List<Reading> write(List<DirectedPair> ways, Load load, MemorySpec.Location memory);
 
     /** Why a host takes no further part, starting with its name. */
     Optional<String> loss(String host);

@@ -9,21 +9,21 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import rdmabench.agent.Answer;
-import rdmabench.agent.Link;
-import rdmabench.agent.TestPlan;
-import rdmabench.agent.Trial;
-import rdmabench.agent.TrialException;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Flow;
-import rdmabench.host.Ceiling;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.judge.Bandwidths;
-import rdmabench.judge.Faults;
-import rdmabench.judge.Judge;
-import rdmabench.judge.Plans;
-import rdmabench.judge.Probes;
+import rdmabench.agent.client.Link;
+import rdmabench.agent.client.Trial;
+import rdmabench.agent.client.TrialException;
+import rdmabench.agent.protocol.Answer;
+import rdmabench.agent.protocol.TestPlan;
+import rdmabench.campaign.Bandwidths;
+import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.campaign.Judge;
+import rdmabench.campaign.Plans;
+import rdmabench.campaign.Probes;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Ceiling;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
 import rdmabench.result.Throughput;
@@ -46,14 +46,14 @@ final class Writes {
     private final FabricSpec spec;
 
     /** The last rate of each half that has passed the probes, and has not failed since. */
-    private final Map<Half, Double> rates = new ConcurrentHashMap<>();
+    private final Map<PortDirection, Double> rates = new ConcurrentHashMap<>();
 
     /** Whether a pair has passed only on more queue pairs, which the others then get too. */
     private volatile boolean wide;
 
     /** A way from its set-up to its reading. */
     private final class Attempt {
-        final Way way;
+        final DirectedPair way;
         final Link link;
         final Judge judge;
         final CloseStack owned = new CloseStack();
@@ -66,7 +66,7 @@ final class Writes {
         Optional<Finding> failure = Optional.empty();
         boolean starved;
 
-        Attempt(Way way, MemorySpec.Location memory) {
+        Attempt(DirectedPair way, MemorySpec.Location memory) {
             this.way = way;
             link = agents.link(way);
             judge = new Judge(link, spec.expectations());
@@ -87,7 +87,7 @@ final class Writes {
                 }
                 onLoss.transfer();
             } catch (TrialException e) {
-                failure = Optional.of(Faults.of(e, "the write test"));
+                failure = Optional.of(FailureDiagnosis.of(e, "the write test"));
                 way.halves().forEach(rates::remove);
             }
             return Optional.of(this);
@@ -111,7 +111,7 @@ final class Writes {
         this.spec = spec;
     }
 
-    List<Reading> run(List<Way> ways, Testbed.Load load, MemorySpec.Location memory) {
+    List<Reading> run(List<DirectedPair> ways, Testbed.Load load, MemorySpec.Location memory) {
         List<Attempt> attempts = agents.each(
                 ways,
                 way -> new Attempt(way, memory).step(attempt -> {
@@ -140,7 +140,7 @@ final class Writes {
     }
 
     private static void probe(Attempt attempt) {
-        attempt.failure = Faults.ofSetUp(attempt.link).stream()
+        attempt.failure = FailureDiagnosis.ofSetUp(attempt.link).stream()
                 .filter(finding -> finding.fails() && !Fault.isTrainedLow(finding))
                 .findFirst()
                 .or(() -> Probes.oneWay(attempt.link));

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.LinkTerms;
-import rdmabench.host.AdapterInfo;
+import rdmabench.model.AdapterInfo;
 import rdmabench.os.Pages;
 import rdmabench.os.RunException;
 import rdmabench.spec.TestSpec;

@@ -10,23 +10,23 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import rdmabench.agent.Answer;
-import rdmabench.agent.Link;
-import rdmabench.agent.TestPlan;
-import rdmabench.agent.TrialException;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Flow;
-import rdmabench.document.Latency;
-import rdmabench.document.LinkResult;
-import rdmabench.document.PortRef;
-import rdmabench.document.RunEvent;
-import rdmabench.document.Timeline;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.judge.Faults;
-import rdmabench.judge.Figures;
-import rdmabench.judge.LinkRun;
+import rdmabench.agent.client.Link;
+import rdmabench.agent.client.TrialException;
+import rdmabench.agent.protocol.Answer;
+import rdmabench.agent.protocol.TestPlan;
+import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.campaign.LinkRun;
+import rdmabench.diagnosis.Figures;
 import rdmabench.loop.RoundTrips;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
+import rdmabench.model.Latency;
+import rdmabench.model.LinkResult;
+import rdmabench.model.PortRef;
+import rdmabench.model.RunEvent;
+import rdmabench.model.Timeline;
 import rdmabench.result.LatencyResult;
 import rdmabench.result.Throughput;
 
@@ -197,7 +197,7 @@ final class SoakLog {
                             first.end().info(),
                             summary,
                             String.valueOf(first.getMessage()),
-                            Faults.RESEAT + "; check the cooling too")),
+                            FailureDiagnosis.RESEAT + "; check the cooling too")),
                     "");
         }
         if (accountedNanos == 0) {

@@ -3,7 +3,7 @@ package rdmabench.soak;
 import static rdmabench.spec.InvalidSpecException.require;
 
 import java.time.Duration;
-import rdmabench.agent.Limits;
+import rdmabench.agent.protocol.Limits;
 
 /**
  * A soak as the user asked for it.

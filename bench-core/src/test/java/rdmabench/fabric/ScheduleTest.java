@@ -25,12 +25,13 @@ class ScheduleTest {
         List<Set<Port>> met = new ArrayList<>();
         for (int round = 0; round < schedule.rounds(FabricSpec.Layout.ALL_PAIRS); round++) {
             Set<Port> busy = new HashSet<>();
-            for (List<Way> batch : Schedule.batches(schedule.round(FabricSpec.Layout.ALL_PAIRS, round), parallel)) {
+            for (List<DirectedPair> batch :
+                    Schedule.batches(schedule.round(FabricSpec.Layout.ALL_PAIRS, round), parallel)) {
                 assertThat(batch.size()).isBetween(1, parallel);
                 assertThat(parallel < rails || batch.size() % rails == 0)
                         .as("a host's ports run together")
                         .isTrue();
-                for (Way way : batch) {
+                for (DirectedPair way : batch) {
                     assertThat(busy.add(way.from()) && busy.add(way.to())).isTrue();
                     assertThat(way.from().rail).isEqualTo(way.to().rail);
                     met.add(Set.of(way.from(), way.to()));

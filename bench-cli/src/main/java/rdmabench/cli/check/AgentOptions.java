@@ -8,11 +8,11 @@ import java.time.Duration;
 import java.util.function.Function;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import rdmabench.agent.Agent;
-import rdmabench.agent.Launcher;
-import rdmabench.agent.Limits;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.launch.Host;
+import rdmabench.agent.launch.Launcher;
+import rdmabench.agent.protocol.Limits;
 import rdmabench.control.Token;
-import rdmabench.fabric.Host;
 import rdmabench.spec.TestSpec;
 
 /** How a coordinator reaches the agent of another host. */

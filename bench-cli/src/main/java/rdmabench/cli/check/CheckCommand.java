@@ -10,8 +10,8 @@ import rdmabench.check.CheckTraffic;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.Subcommand;
-import rdmabench.document.RunDocument;
-import rdmabench.judge.Expectations;
+import rdmabench.diagnosis.Expectations;
+import rdmabench.model.RunDocument;
 import rdmabench.spec.MemorySpec;
 
 /** {@code rdmabench check}. */

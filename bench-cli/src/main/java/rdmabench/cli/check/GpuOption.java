@@ -3,7 +3,7 @@ package rdmabench.cli.check;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import rdmabench.agent.GpuChoice;
+import rdmabench.agent.protocol.GpuChoice;
 import rdmabench.spec.MemorySpec;
 
 /** The option that measures GPU memory beside host memory. */

@@ -8,16 +8,16 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import rdmabench.agent.Agent;
-import rdmabench.agent.PortChoice;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.launch.Host;
+import rdmabench.campaign.LinkRun;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.ResultFiles;
 import rdmabench.cli.Signals;
-import rdmabench.document.RunDocument;
-import rdmabench.fabric.Host;
-import rdmabench.judge.Expectations;
-import rdmabench.judge.LinkRun;
+import rdmabench.diagnosis.Expectations;
+import rdmabench.model.PortChoice;
+import rdmabench.model.RunDocument;
 import rdmabench.os.Sysfs;
 
 /** The options that name a link, and the run of a command over it. */

@@ -3,7 +3,7 @@ package rdmabench.cli.check;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import rdmabench.judge.Expectations;
+import rdmabench.diagnosis.Expectations;
 
 /** The options that set the rate at which large writes pass. */
 public final class RateOptions {

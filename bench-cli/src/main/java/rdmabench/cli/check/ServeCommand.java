@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import rdmabench.agent.Agent;
-import rdmabench.agent.AgentServer;
-import rdmabench.agent.Link;
-import rdmabench.agent.PortChoice;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.client.Link;
+import rdmabench.agent.server.AgentServer;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.Signals;
 import rdmabench.cli.Subcommand;
 import rdmabench.control.Token;
-import rdmabench.document.RunDocument;
+import rdmabench.model.PortChoice;
+import rdmabench.model.RunDocument;
 import rdmabench.os.RunException;
 
 /** {@code rdmabench serve}. */

@@ -1,10 +1,10 @@
 package rdmabench.cli.check;
 
 import java.util.Locale;
-import rdmabench.agent.Link;
+import rdmabench.agent.client.Link;
 import rdmabench.cli.Console;
-import rdmabench.document.RunEvent;
-import rdmabench.judge.Figures;
+import rdmabench.diagnosis.Figures;
+import rdmabench.model.RunEvent;
 import rdmabench.soak.Interval;
 import rdmabench.soak.Soak;
 

@@ -2,14 +2,13 @@ package rdmabench.cli.check;
 
 import static rdmabench.spec.InvalidSpecException.require;
 
-import java.net.URISyntaxException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import rdmabench.agent.Agent;
-import rdmabench.agent.Launcher;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.launch.Launcher;
 
 /** How to start an agent through OpenSSH. */
 final class SshOptions {
@@ -35,15 +34,8 @@ final class SshOptions {
         if (program != null) {
             return List.of(program);
         }
-        try {
-            Path jar = Path.of(SshOptions.class
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toURI());
-            return List.of(jar.resolveSibling("../bin/rdmabench").normalize().toString(), "rdmabench");
-        } catch (URISyntaxException e) {
-            throw new IllegalStateException("the JVM gave its own class path as a bad URI", e);
-        }
+        // The launcher sets this. A class loaded from the start-up cache does not know which jar it came from.
+        return Stream.concat(Stream.ofNullable(System.getProperty("rdmabench.launcher")), Stream.of("rdmabench"))
+                .toList();
     }
 }

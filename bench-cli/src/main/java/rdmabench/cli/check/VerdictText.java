@@ -11,21 +11,21 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import rdmabench.campaign.Judge;
+import rdmabench.campaign.LinkRun;
 import rdmabench.cli.Console;
 import rdmabench.cli.FindingText;
 import rdmabench.cli.TextTable;
-import rdmabench.document.Flow;
-import rdmabench.document.Latency;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.RunDocument;
-import rdmabench.document.RunEvent;
-import rdmabench.document.Verdict;
-import rdmabench.host.BitErrors;
-import rdmabench.host.Finding;
-import rdmabench.judge.Figures;
-import rdmabench.judge.Judge;
-import rdmabench.judge.LinkRun;
+import rdmabench.diagnosis.BitErrors;
+import rdmabench.diagnosis.Figures;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
+import rdmabench.model.Latency;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.RunDocument;
+import rdmabench.model.RunEvent;
+import rdmabench.model.Verdict;
 
 /** A run over one link, on one screen: the verdict, the figures, then the findings. */
 public final class VerdictText {

@@ -13,8 +13,8 @@ import rdmabench.cli.Subcommand;
 import rdmabench.cli.TextTable;
 import rdmabench.cli.report.SavedRun;
 import rdmabench.cli.report.Wording;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 import rdmabench.os.RunException;
 
 /** Fails when a run is slower than its baseline. */

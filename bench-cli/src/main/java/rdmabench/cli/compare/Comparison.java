@@ -13,11 +13,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.cli.report.Wording;
-import rdmabench.document.Flow;
-import rdmabench.document.Latency;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.RunDocument;
+import rdmabench.model.Flow;
+import rdmabench.model.Latency;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.RunDocument;
 
 /** Matches the measurements of two runs. */
 final class Comparison {

@@ -8,12 +8,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import rdmabench.cli.HostFacts;
 import rdmabench.cli.report.Wording;
-import rdmabench.document.HostResult;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.PortRef;
-import rdmabench.document.RunDocument;
-import rdmabench.host.LinkEnd;
+import rdmabench.model.HostResult;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.PortRef;
+import rdmabench.model.RunDocument;
 
 /** What two runs record differently about the ends and the settings of the tests that they share. */
 final class SetupDifferences {

@@ -13,16 +13,17 @@ import rdmabench.cli.HostFacts;
 import rdmabench.cli.ResultFiles;
 import rdmabench.cli.Subcommand;
 import rdmabench.cli.TextTable;
-import rdmabench.document.HostResult;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
-import rdmabench.host.CounterFindings;
-import rdmabench.host.CounterSnapshot;
-import rdmabench.host.Finding;
-import rdmabench.host.HostFindings;
-import rdmabench.host.Inventory;
-import rdmabench.host.InventoryReader;
-import rdmabench.host.LinkEnd;
+import rdmabench.diagnosis.CounterFindings;
+import rdmabench.diagnosis.HostFindings;
+import rdmabench.inventory.CounterReader;
+import rdmabench.inventory.InventoryReader;
+import rdmabench.model.CounterSnapshot;
+import rdmabench.model.Finding;
+import rdmabench.model.HostResult;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 import rdmabench.os.Sysfs;
 
 /** Shows this host's ports and its findings. */
@@ -41,7 +42,7 @@ public final class DoctorCommand implements Subcommand {
         addFacts(table, HostFacts.of(inventory));
         List<LinkEnd> ends = LinkEnd.all(host, inventory);
         for (LinkEnd end : ends) {
-            CounterSnapshot counters = CounterSnapshot.read(
+            CounterSnapshot counters = CounterReader.read(
                     Sysfs.HOST, end.adapter().name(), end.port().number());
             if (end.port().isActive()) {
                 findings.addAll(CounterFindings.ofTotals(end, counters));

@@ -6,8 +6,8 @@ import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import rdmabench.agent.Agent;
-import rdmabench.agent.PortChoice;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.launch.Host;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.ResultFiles;
@@ -16,11 +16,11 @@ import rdmabench.cli.Subcommand;
 import rdmabench.cli.check.GpuOption;
 import rdmabench.cli.check.RateOptions;
 import rdmabench.cli.check.TrafficClassOptions;
-import rdmabench.document.RunDocument;
 import rdmabench.fabric.Agents;
 import rdmabench.fabric.FabricRun;
 import rdmabench.fabric.FabricSpec;
-import rdmabench.fabric.Host;
+import rdmabench.model.PortChoice;
+import rdmabench.model.RunDocument;
 
 /** {@code rdmabench fabric}. */
 @Command(

@@ -9,9 +9,9 @@ import rdmabench.cli.Console;
 import rdmabench.cli.FindingText;
 import rdmabench.cli.TextTable;
 import rdmabench.cli.check.VerdictText;
-import rdmabench.document.Check;
-import rdmabench.document.RunDocument;
-import rdmabench.host.Finding;
+import rdmabench.model.Check;
+import rdmabench.model.Finding;
+import rdmabench.model.RunDocument;
 
 /** A fabric test for a terminal: the verdict, what was tested, then the findings, the gravest first. */
 final class FabricText {

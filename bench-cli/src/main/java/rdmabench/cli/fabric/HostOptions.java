@@ -10,10 +10,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import rdmabench.agent.Agent;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.launch.Host;
+import rdmabench.agent.launch.HostList;
 import rdmabench.cli.check.AgentOptions;
-import rdmabench.fabric.Host;
-import rdmabench.fabric.HostList;
 
 /** Which hosts take part, and how their agents start. */
 final class HostOptions {

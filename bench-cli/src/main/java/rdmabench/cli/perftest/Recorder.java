@@ -13,27 +13,28 @@ import org.jspecify.annotations.Nullable;
 import rdmabench.cli.Console;
 import rdmabench.cli.Destination;
 import rdmabench.cli.Main;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Flow;
-import rdmabench.document.HostResult;
+import rdmabench.diagnosis.Ceilings;
+import rdmabench.diagnosis.CounterFindings;
+import rdmabench.diagnosis.HostFindings;
+import rdmabench.diagnosis.LinkFindings;
 import rdmabench.document.Json;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.PortRef;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
-import rdmabench.host.AdapterInfo;
-import rdmabench.host.Ceiling;
-import rdmabench.host.Ceilings;
-import rdmabench.host.CounterFindings;
-import rdmabench.host.CounterSnapshot;
-import rdmabench.host.Finding;
-import rdmabench.host.HostFindings;
-import rdmabench.host.Inventory;
-import rdmabench.host.InventoryReader;
-import rdmabench.host.LinkEnd;
-import rdmabench.host.LinkFindings;
+import rdmabench.inventory.CounterReader;
+import rdmabench.inventory.InventoryReader;
 import rdmabench.loop.CorruptDataException;
+import rdmabench.model.AdapterInfo;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Ceiling;
+import rdmabench.model.CounterSnapshot;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
+import rdmabench.model.HostResult;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.PortRef;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 import rdmabench.os.Sysfs;
 import rdmabench.perftest.Connection;
 import rdmabench.perftest.ControlSpec;
@@ -56,7 +57,7 @@ final class Recorder implements SessionListener {
     /** Made now, so that Jackson is loaded before a peer or a signal can be kept waiting. */
     private final String inventoryJson = Json.MAPPER.writeValueAsString(inventory);
 
-    private final Tallies tallies;
+    private final MeasurementCollector tallies;
 
     private String peerIntroduction = "";
     private @Nullable Connection connection;
@@ -71,7 +72,7 @@ final class Recorder implements SessionListener {
         this.destination = destination;
         this.console = console;
         this.document = RunDocument.builder(Main.program(), command);
-        this.tallies = new Tallies(spec);
+        this.tallies = new MeasurementCollector(spec);
     }
 
     @Override
@@ -139,7 +140,7 @@ final class Recorder implements SessionListener {
 
     @Override
     public void connected(Connection settled) {
-        CounterSnapshot counters = CounterSnapshot.read(Sysfs.HOST, settled.device(), settled.port());
+        CounterSnapshot counters = CounterReader.read(Sysfs.HOST, settled.device(), settled.port());
         synchronized (this) {
             connection = settled;
             countersAtStart = counters;
@@ -187,7 +188,7 @@ final class Recorder implements SessionListener {
     }
 
     private void addLink(String host, Connection settled, CounterSnapshot before, List<Finding> causes) {
-        CounterSnapshot after = CounterSnapshot.read(Sysfs.HOST, settled.device(), settled.port());
+        CounterSnapshot after = CounterReader.read(Sysfs.HOST, settled.device(), settled.port());
         String port = AdapterInfo.portName(settled.device(), settled.port());
         Optional<LinkEnd> own = LinkEnd.find(host, inventory, port)
                 .map(end -> new LinkEnd(

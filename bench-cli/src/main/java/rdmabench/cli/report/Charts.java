@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import rdmabench.document.Bandwidth;
 import rdmabench.document.Json;
-import rdmabench.document.Latency;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Latency;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
 
 /** The series that the HTML report draws, with all runs overlaid. */
 final class Charts {

@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import rdmabench.cli.Console;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Latency;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Latency;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
 import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvWriteFeature;
 

@@ -16,14 +16,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import rdmabench.document.Flow;
-import rdmabench.document.HostResult;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.PortRef;
-import rdmabench.document.RunDocument;
-import rdmabench.host.Ceiling;
-import rdmabench.host.Finding;
+import rdmabench.model.Ceiling;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
+import rdmabench.model.HostResult;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.PortRef;
+import rdmabench.model.RunDocument;
 
 /** A fabric test as colours: each port's best rate, and each pair's first. */
 record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, String basis) {

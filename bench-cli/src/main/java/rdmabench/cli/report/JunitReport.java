@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import rdmabench.cli.FindingText;
-import rdmabench.document.Check;
-import rdmabench.document.LinkResult;
-import rdmabench.document.RunDocument;
+import rdmabench.model.Check;
+import rdmabench.model.LinkResult;
+import rdmabench.model.RunDocument;
 
 /** A suite for each run and a case for each check. One more case holds the verdict, so that a bad run never looks green. */
 final class JunitReport {

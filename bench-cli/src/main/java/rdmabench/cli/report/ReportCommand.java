@@ -12,7 +12,7 @@ import rdmabench.cli.Console;
 import rdmabench.cli.Destination;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.Subcommand;
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 
 /** Renders saved runs. Its status says whether that worked, whatever the runs' verdicts. */
 @Command(name = "report", description = "Show saved runs as text, HTML, JUnit XML or CSV")

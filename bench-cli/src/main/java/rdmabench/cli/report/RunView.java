@@ -10,13 +10,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.cli.HostFacts;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.HostResult;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.PortRef;
-import rdmabench.host.Finding;
-import rdmabench.host.LinkEnd;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Finding;
+import rdmabench.model.HostResult;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.PortRef;
 
 /** A run as the tables that the text and the HTML report both show. */
 record RunView(SavedRun run) {

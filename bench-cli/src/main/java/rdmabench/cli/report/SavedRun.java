@@ -2,7 +2,7 @@ package rdmabench.cli.report;
 
 import java.nio.file.Path;
 import rdmabench.document.Json;
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 import rdmabench.os.RunException;
 import rdmabench.os.TextFile;
 

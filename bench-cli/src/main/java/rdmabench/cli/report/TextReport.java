@@ -5,7 +5,7 @@ import java.util.StringJoiner;
 import rdmabench.cli.Console;
 import rdmabench.cli.FindingText;
 import rdmabench.cli.TextTable;
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 
 /** The verdict, the figures, the findings, then the hosts. */
 final class TextReport {

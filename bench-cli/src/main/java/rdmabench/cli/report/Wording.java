@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import rdmabench.document.Flow;
-import rdmabench.document.Invocation;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
+import rdmabench.model.Flow;
+import rdmabench.model.Invocation;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
 
 /** Measurements in words, the same in every report. */
 public final class Wording {

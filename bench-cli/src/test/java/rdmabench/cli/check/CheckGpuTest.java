@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import rdmabench.cli.rig.Launch;
-import rdmabench.document.Flow;
-import rdmabench.document.Measurement;
+import rdmabench.model.Flow;
+import rdmabench.model.Measurement;
 
 /** {@code check --gpu} on the stand-in GPU libraries. */
 @Tag("ideal")

@@ -14,8 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Running;
-import rdmabench.document.Flow;
-import rdmabench.document.RunEvent;
+import rdmabench.model.Flow;
+import rdmabench.model.RunEvent;
 import rdmabench.os.Deadline;
 
 /** The ideal NIC under a {@code /sys} of the kernel's layout, so that evidence travels from the far host to the verdict. */

@@ -13,8 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Outcome;
-import rdmabench.document.Flow;
-import rdmabench.document.Latency;
+import rdmabench.model.Flow;
+import rdmabench.model.Latency;
 
 /** Verdicts on links whose true rate and delay are known. */
 @Tag("ideal")

@@ -7,13 +7,13 @@ import rdmabench.cli.ExitStatus;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Outcome;
 import rdmabench.cli.rig.Running;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Flow;
 import rdmabench.document.Json;
-import rdmabench.document.LinkResult;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
-import rdmabench.host.Finding;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
+import rdmabench.model.LinkResult;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 
 /** A command that was run with {@code --json -}, and its document. */
 public record Judged(Outcome outcome, RunDocument document) {

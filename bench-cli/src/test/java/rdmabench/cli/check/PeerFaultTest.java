@@ -8,12 +8,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import rdmabench.agent.Agent;
-import rdmabench.agent.Link;
-import rdmabench.agent.PortChoice;
+import rdmabench.agent.client.Agent;
+import rdmabench.agent.client.Link;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Ports;
 import rdmabench.cli.rig.Running;
+import rdmabench.model.PortChoice;
 import rdmabench.os.Deadline;
 
 /** Each end outlives, notices and reports the other's end. */

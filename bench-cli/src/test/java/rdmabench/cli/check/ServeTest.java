@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import rdmabench.agent.Agent;
+import rdmabench.agent.client.Agent;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Running;
 import rdmabench.control.LineChannel;
@@ -122,7 +122,7 @@ class ServeTest {
     void oneClientTooManyIsToldSo() {
         try (Served server = serve();
                 CloseStack agents = new CloseStack()) {
-            for (int i = 0; i < rdmabench.agent.Limits.CLIENTS; i++) {
+            for (int i = 0; i < rdmabench.agent.protocol.Limits.CLIENTS; i++) {
                 agents.push(server.agent()).inventory();
             }
             Judged.run(server.client(Launch.inProcess("check"))).assertCouldNotRun("at most 32 clients");

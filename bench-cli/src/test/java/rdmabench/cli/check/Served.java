@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import rdmabench.agent.Agent;
+import rdmabench.agent.client.Agent;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Running;
 import rdmabench.control.Token;

@@ -8,7 +8,7 @@ import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Rig;
 import rdmabench.cli.rig.Running;
 import rdmabench.cli.rig.SpareCable;
-import rdmabench.document.RunEvent;
+import rdmabench.model.RunEvent;
 
 @Tag("rxe")
 @Tag("slow")

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Flow;
-import rdmabench.document.RunEvent;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Flow;
+import rdmabench.model.RunEvent;
 
 @Tag("ideal")
 class SoakTest {

@@ -11,8 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 import rdmabench.cli.report.Documents;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Outcome;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
 
 @Tag("ideal")
 class DoctorTest {

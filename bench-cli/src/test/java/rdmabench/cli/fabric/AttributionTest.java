@@ -16,16 +16,16 @@ import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
-import rdmabench.agent.GpuChoice;
+import rdmabench.agent.protocol.GpuChoice;
 import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
+import rdmabench.diagnosis.Expectations;
 import rdmabench.fabric.FabricSpec.Layout;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.host.PciSpeed;
-import rdmabench.judge.Expectations;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.PciSpeed;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 import rdmabench.verbs.PortAttributes;
 
 class AttributionTest {

@@ -15,9 +15,9 @@ import rdmabench.cli.check.Served;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Running;
 import rdmabench.cli.rig.Sshd;
-import rdmabench.document.HostResult;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
+import rdmabench.model.HostResult;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 
 @Tag("ideal")
 class FabricLaunchTest {

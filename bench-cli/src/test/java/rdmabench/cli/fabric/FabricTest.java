@@ -21,8 +21,8 @@ import rdmabench.cli.check.Served;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Ports;
 import rdmabench.cli.rig.Running;
-import rdmabench.document.Check;
-import rdmabench.host.Finding;
+import rdmabench.model.Check;
+import rdmabench.model.Finding;
 
 /** The agents share two processors, so the links are slow, and their queues hold half a second of work. */
 @Tag("ideal")

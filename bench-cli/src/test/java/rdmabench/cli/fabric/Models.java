@@ -7,12 +7,12 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
-import rdmabench.host.AdapterInfo;
-import rdmabench.host.Inventory;
-import rdmabench.host.LinkRate;
-import rdmabench.host.PciPath;
-import rdmabench.host.PciSpeed;
-import rdmabench.host.PortInfo;
+import rdmabench.model.AdapterInfo;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkRate;
+import rdmabench.model.PciPath;
+import rdmabench.model.PciSpeed;
+import rdmabench.model.PortInfo;
 import rdmabench.spec.LinkLayer;
 import rdmabench.verbs.PortAttributes;
 

@@ -24,31 +24,31 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import rdmabench.agent.Link;
-import rdmabench.agent.TestPlan;
-import rdmabench.agent.TrafficClass;
+import rdmabench.agent.client.Link;
+import rdmabench.agent.protocol.TestPlan;
+import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.campaign.Judge;
+import rdmabench.campaign.PortLog;
 import rdmabench.cli.Console;
 import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
-import rdmabench.document.Bandwidth;
-import rdmabench.document.Flow;
+import rdmabench.diagnosis.Expectations;
 import rdmabench.document.Json;
-import rdmabench.document.Measurement;
-import rdmabench.document.RunDocument;
-import rdmabench.document.RunEvent;
+import rdmabench.fabric.DirectedPair;
 import rdmabench.fabric.FabricRun;
 import rdmabench.fabric.FabricSpec;
 import rdmabench.fabric.Port;
 import rdmabench.fabric.Reading;
 import rdmabench.fabric.Testbed;
-import rdmabench.fabric.Way;
-import rdmabench.host.Fault;
-import rdmabench.host.Finding;
-import rdmabench.host.Inventory;
-import rdmabench.host.LinkEnd;
-import rdmabench.judge.Expectations;
-import rdmabench.judge.Judge;
-import rdmabench.judge.PortLog;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.Flow;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.Measurement;
+import rdmabench.model.RunDocument;
+import rdmabench.model.RunEvent;
 import rdmabench.result.Throughput;
 import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Operation;
@@ -75,10 +75,10 @@ final class SimulatedFabric implements Testbed {
     final Map<String, Set<String>> partners = new HashMap<>();
 
     /** The share that the switches leave a way, given how many ways run. */
-    ToDoubleBiFunction<Way, Integer> switches = (_, _) -> 1;
+    ToDoubleBiFunction<DirectedPair, Integer> switches = (_, _) -> 1;
 
     /** The share of an equal part that a sender gets in an incast. */
-    ToDoubleFunction<Way> incast = _ -> 1;
+    ToDoubleFunction<DirectedPair> incast = _ -> 1;
 
     /** The chance that other traffic spoils one figure of a round. */
     double blips;
@@ -148,7 +148,7 @@ final class SimulatedFabric implements Testbed {
     }
 
     @Override
-    public Link link(Way way) {
+    public Link link(DirectedPair way) {
         return new Link(
                 new Link.End(null, way.from().end(), Optional.empty()),
                 new Link.End(null, way.to().end(), Optional.empty()),
@@ -162,13 +162,13 @@ final class SimulatedFabric implements Testbed {
     }
 
     @Override
-    public List<Reading> write(List<Way> ways, Load load, MemorySpec.Location memory) {
+    public List<Reading> write(List<DirectedPair> ways, Load load, MemorySpec.Location memory) {
         calls++;
         widest = Math.max(widest, ways.size());
         Map<String, Long> hostLoads = ways.stream()
                 .flatMap(SimulatedFabric::hosts)
                 .collect(Collectors.groupingBy(host -> host, Collectors.counting()));
-        Map<Port, Long> senders = ways.stream().collect(Collectors.groupingBy(Way::to, Collectors.counting()));
+        Map<Port, Long> senders = ways.stream().collect(Collectors.groupingBy(DirectedPair::to, Collectors.counting()));
         return ways.stream()
                 .filter(way -> hosts(way).allMatch(host -> loss(host).isEmpty()))
                 .map(way -> {
@@ -210,11 +210,11 @@ final class SimulatedFabric implements Testbed {
                 .toList();
     }
 
-    private static Stream<String> hosts(Way way) {
+    private static Stream<String> hosts(DirectedPair way) {
         return Stream.of(way.from().end().host(), way.to().end().host());
     }
 
-    private Reading reading(Way way, double share) {
+    private Reading reading(DirectedPair way, double share) {
         Link link = link(way);
         Judge judge = new Judge(link, expectations);
         if (corruptOnce.remove(way.from().toString())) {

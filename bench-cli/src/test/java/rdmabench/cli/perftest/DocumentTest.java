@@ -16,12 +16,12 @@ import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Ports;
 import rdmabench.cli.rig.Rig;
 import rdmabench.cli.rig.Running;
-import rdmabench.document.Flow;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Measurement;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
-import rdmabench.host.Fault;
+import rdmabench.model.Fault;
+import rdmabench.model.Flow;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 
 @Tag("ideal")
 class DocumentTest {

@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import rdmabench.cli.rig.Launch;
 import rdmabench.document.Json;
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 
 /** Result documents for tests. */
 public final class Documents {

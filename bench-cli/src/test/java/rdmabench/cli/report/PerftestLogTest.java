@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import rdmabench.document.Flow;
-import rdmabench.document.LinkResult;
-import rdmabench.document.Verdict;
+import rdmabench.model.Flow;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Verdict;
 
 class PerftestLogTest {
     private static final String RULE = "-".repeat(87) + "\n";

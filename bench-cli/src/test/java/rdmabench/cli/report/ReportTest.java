@@ -22,12 +22,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.w3c.dom.Node;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Outcome;
-import rdmabench.document.HostResult;
 import rdmabench.document.Json;
-import rdmabench.document.LinkResult;
-import rdmabench.document.PortRef;
-import rdmabench.document.RunDocument;
-import rdmabench.document.Verdict;
+import rdmabench.model.HostResult;
+import rdmabench.model.LinkResult;
+import rdmabench.model.PortRef;
+import rdmabench.model.RunDocument;
+import rdmabench.model.Verdict;
 
 class ReportTest {
     private static final String HOSTILE = "=1+1 </script><img src=x onerror='alert(1)'>&\\\"\\u001b[2J\\u0000\\n";

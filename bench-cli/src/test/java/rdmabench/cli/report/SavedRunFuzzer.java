@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import rdmabench.document.Json;
-import rdmabench.document.RunDocument;
+import rdmabench.model.RunDocument;
 import rdmabench.os.RunException;
 
 /** For {@code scripts/fuzz}: a document or a perftest log is refused with a message, or renders in every format. */

@@ -1,0 +1,146 @@
+package rdmabench.agent.client;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import rdmabench.agent.protocol.AgentException;
+import rdmabench.agent.protocol.Attachment;
+import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.GidInfo;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.PortChoice;
+import rdmabench.model.PortInfo;
+import rdmabench.model.PortRef;
+import rdmabench.os.RunException;
+import rdmabench.spec.LinkLayer;
+
+/**
+ * Two agents' ports, and how traffic goes between them. Tests run from {@code a}.
+ *
+ * @param throughCm whether RDMA CM connects the queue pairs
+ */
+public record Link(End a, End b, TrafficClass traffic, boolean throughCm) {
+    /** A port, with an IP address that leads to the other end's if there is one. */
+    public record End(Agent agent, LinkEnd info, Optional<String> ipAddress) {
+        @Override
+        public String toString() {
+            return PortRef.of(info).toString();
+        }
+    }
+
+    /**
+     * Picks the pair of allowed ports, and their addresses, that is likeliest to work. The ports may be down or may
+     * not match, if there are no better ones.
+     *
+     * @throws RunException if a host has no such port
+     */
+    public static Link between(Agent a, PortChoice aPorts, Agent b, PortChoice bPorts, TrafficClass traffic) {
+        Matchmaker.Match match = Matchmaker.best(requirePorts(a, aPorts), requirePorts(b, bPorts), traffic);
+        boolean throughCm = a.welcome().hasCm()
+                && b.welcome().hasCm()
+                && match.aAddress().isPresent()
+                && (match.a().adapter().iwarp()
+                        || traffic.suitsCm(match.a().port().linkLayer()));
+        return new Link(
+                new End(a, match.a(), match.aAddress()), new End(b, match.b(), match.bAddress()), traffic, throughCm);
+    }
+
+    /** The ports that both the user and the agent allow, with no GID chosen yet. */
+    public static List<LinkEnd> ports(Agent agent, PortChoice choice) {
+        PortChoice offered = agent.welcome().offered();
+        return LinkEnd.all(agent.host(), agent.inventory()).stream()
+                .filter(end -> choice.allows(end.adapter().name(), end.port().number())
+                        && offered.allows(end.adapter().name(), end.port().number()))
+                .toList();
+    }
+
+    /** As {@link #ports}, but never none. */
+    public static List<LinkEnd> requirePorts(Agent agent, PortChoice choice) {
+        List<LinkEnd> ports = ports(agent, choice);
+        if (ports.isEmpty()) {
+            List<String> offered =
+                    ports(agent, PortChoice.ANY).stream().map(LinkEnd::portName).toList();
+            throw new AgentException(
+                    agent.host(),
+                    AgentException.Kind.REFUSED,
+                    agent.host()
+                            + (offered.isEmpty()
+                                    ? " has no RDMA device to offer"
+                                    : " has no " + choice + " to offer, only " + String.join(", ", offered)));
+        }
+        return ports;
+    }
+
+    public Link reversed() {
+        return new Link(b, a, traffic, throughCm);
+    }
+
+    public List<End> ends() {
+        return List.of(a, b);
+    }
+
+    /** On Ethernet, RDMA CM takes the connecting end's own MTU, even if the other end cannot receive that much. */
+    public int mtuBytes() {
+        int own = a.info().port().activeMtuBytes();
+        return throughCm && a.info().port().linkLayer() == LinkLayer.ETHERNET
+                ? own
+                : Math.min(own, b.info().port().activeMtuBytes());
+    }
+
+    /** Whether a host's processors do an adapter's work, so that the rate says nothing of the link. */
+    public boolean isSoftware() {
+        return a.info().adapter().software() || b.info().adapter().software();
+    }
+
+    /** Whether both ends are one port, which loops the traffic back. */
+    public boolean isOnePort() {
+        return Matchmaker.isOnePort(a.info(), b.info());
+    }
+
+    /** The slot of the wanted P_Key in an end's table, a full member's first; empty if it is not there. */
+    public OptionalInt partitionIndex(End end) {
+        if (traffic.partitionKey().isEmpty()) {
+            return OptionalInt.of(0);
+        }
+        return end.info().port().partitionKeys().stream()
+                .filter(key -> key.partition()
+                        == new PortInfo.PartitionKey(0, traffic.partitionKey().getAsInt()).partition())
+                .sorted(Comparator.comparingInt(key -> -key.value()))
+                .mapToInt(PortInfo.PartitionKey::index)
+                .findFirst();
+    }
+
+    Attachment attachment(End end) {
+        return new Attachment(
+                end.info().adapter().name(),
+                end.info().port().number(),
+                end.info().gid().stream().mapToInt(GidInfo::index).findFirst(),
+                partitionIndex(end).orElseThrow(() -> new RunException(end + " is not in the partition of --pkey")),
+                traffic,
+                mtuBytes(),
+                end.ipAddress(),
+                throughCm,
+                isSoftware());
+    }
+
+    /** For {@link LinkResult#settings}. */
+    public Map<String, String> settings() {
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put("MTU", String.valueOf(mtuBytes()));
+        settings.put("connection", throughCm ? "RDMA CM" : "exchanged addresses");
+        settings.put("traffic class", traffic.toString());
+        a.info()
+                .gid()
+                .ifPresent(from ->
+                        b.info().gid().ifPresent(to -> settings.put("GIDs", from.address() + " to " + to.address())));
+        return settings;
+    }
+
+    @Override
+    public String toString() {
+        return a + " -> " + b;
+    }
+}

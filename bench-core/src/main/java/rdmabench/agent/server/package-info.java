@@ -1,0 +1,5 @@
+/** Carries out a coordinator's commands on this host. */
+@NullMarked
+package rdmabench.agent.server;
+
+import org.jspecify.annotations.NullMarked;

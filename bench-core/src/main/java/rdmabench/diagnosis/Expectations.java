@@ -1,0 +1,28 @@
+package rdmabench.diagnosis;
+
+import static rdmabench.spec.InvalidSpecException.require;
+
+import java.util.OptionalDouble;
+
+/**
+ * What the user holds a link to.
+ *
+ * @param minPercent of the ceiling, that large writes must reach
+ * @param gbps that large writes must reach each way; meeting it excuses a link that trained low
+ * @param maxLatencyUs for the median one-way latencies
+ */
+public record Expectations(double minPercent, OptionalDouble gbps, OptionalDouble maxLatencyUs) {
+    public static final double DEFAULT_MIN_PERCENT = 90;
+    public static final Expectations DEFAULT =
+            new Expectations(DEFAULT_MIN_PERCENT, OptionalDouble.empty(), OptionalDouble.empty());
+
+    public Expectations {
+        require(minPercent >= 0 && minPercent <= 100, "--min-percent must be between 0 and 100");
+        require(isPositive(gbps), "--expect-gbps must be above 0");
+        require(isPositive(maxLatencyUs), "--max-latency-us must be above 0");
+    }
+
+    private static boolean isPositive(OptionalDouble value) {
+        return value.orElse(1) > 0 && Double.isFinite(value.orElse(1));
+    }
+}

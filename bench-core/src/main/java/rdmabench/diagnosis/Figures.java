@@ -1,0 +1,28 @@
+package rdmabench.diagnosis;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+
+/** Numbers in findings. */
+public final class Figures {
+    private Figures() {}
+
+    /** Three significant digits, or more to reach the units. */
+    public static String of(double value) {
+        if (value > 0 && value < 0.01) {
+            return new BigDecimal(value, new MathContext(2)).toPlainString();
+        }
+        return String.format(
+                Locale.ROOT, value >= 1000 ? "%.0f" : value >= 10 ? "%.1f" : value >= 0.1 ? "%.2f" : "%.3f", value);
+    }
+
+    public static String gbps(double value) {
+        return of(value) + " Gb/s";
+    }
+
+    /** Rounded down, so that a miss never reads as the pass mark. */
+    public static String percent(double part, double whole) {
+        return (long) (100 * part / whole) + "%";
+    }
+}

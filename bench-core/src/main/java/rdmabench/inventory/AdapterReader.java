@@ -1,0 +1,172 @@
+package rdmabench.inventory;
+
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rdmabench.model.AdapterInfo;
+import rdmabench.model.GidInfo;
+import rdmabench.model.LinkRate;
+import rdmabench.model.PortInfo;
+import rdmabench.os.IpAddresses;
+import rdmabench.os.Sysfs;
+import rdmabench.os.Topology;
+import rdmabench.spec.LinkLayer;
+import rdmabench.verbs.DeviceAttributes;
+import rdmabench.verbs.GidEntry;
+import rdmabench.verbs.PortAttributes;
+
+/** Joins what verbs and sysfs know of one device. */
+record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
+    /** The vendor numbers of {@code rxe} and {@code siw}. */
+    private static final Set<Integer> SOFTWARE_VENDORS = Set.of(0xffffff, 0x626d74);
+
+    private static final List<String> PHYSICAL_STATES = List.of(
+            "Sleep", "Polling", "Disabled", "PortConfigurationTraining", "LinkUp", "LinkErrorRecovery", "Phy Test");
+
+    AdapterInfo read() {
+        DeviceAttributes attributes = view.attributes();
+        String folder = Sysfs.devicePath(view.name());
+        boolean software = SOFTWARE_VENDORS.contains(attributes.vendorId()) || sysfs.exists(folder + "/parent");
+        Optional<String> function = software ? Optional.empty() : sysfs.resolve(folder + "/device");
+        return new AdapterInfo(
+                view.name(),
+                attributes.vendorId(),
+                attributes.partId(),
+                sysfs.read(folder + "/hca_type"),
+                sysfs.read(folder + "/node_desc").filter(text -> !text.isEmpty()),
+                attributes.firmware(),
+                software
+                        ? Optional.of(driver(view.iwarp() ? "siw" : "rdma_rxe"))
+                        : sysfs.resolve(folder + "/device/driver/module")
+                                .map(Sysfs::lastName)
+                                .map(this::driver),
+                guid(attributes.nodeGuid()),
+                guid(attributes.systemImageGuid()),
+                software,
+                view.iwarp(),
+                sysfs.exists(folder + "/device/physfn"),
+                attributes.supportsAtomics(),
+                function.flatMap(pci::pathOf),
+                new Topology(sysfs).nodeOfDevice(view.name()),
+                function.flatMap(path -> sysfs.read(path + "/local_cpulist")),
+                function.flatMap(pci::nearestGpu),
+                view.ports().stream().map(this::port).toList());
+    }
+
+    private static String guid(long value) {
+        return HexFormat.of().toHexDigits(value).replaceAll("(.{4})(?!$)", "$1:");
+    }
+
+    /** The kernel marks a module that was built out of its tree with the taint O. */
+    private AdapterInfo.Driver driver(String module) {
+        String folder = "sys/module/" + module;
+        return new AdapterInfo.Driver(
+                module,
+                sysfs.read(folder + "/version"),
+                sysfs.read(folder + "/taint").map(taint -> taint.contains("O")));
+    }
+
+    private PortInfo port(VerbsView.Port port) {
+        PortAttributes attributes = port.attributes();
+        List<GidInfo> gids =
+                port.gids().stream().map(entry -> gid(port.number(), entry)).toList();
+        List<String> interfaces = interfaces(port, gids);
+        int physical = attributes.physicalState();
+        return new PortInfo(
+                port.number(),
+                attributes.state(),
+                physical >= 1 && physical <= PHYSICAL_STATES.size()
+                        ? Optional.of(PHYSICAL_STATES.get(physical - 1))
+                        : Optional.empty(),
+                attributes.linkLayer(),
+                attributes.state() == PortAttributes.State.DOWN ? Optional.empty() : rate(attributes, interfaces),
+                attributes.activeMtuBytes(),
+                attributes.maxMtuBytes(),
+                attributes.lid(),
+                attributes.subnetManagerLid(),
+                attributes.requiresGrh(),
+                gids,
+                port.partitionKeys(),
+                interfaces.stream().map(this::netInterface).toList());
+    }
+
+    /** Verbs can only round an Ethernet speed to an InfiniBand one, so the interface's own comes first. A bond's is a sum. */
+    private Optional<LinkRate> rate(PortAttributes port, List<String> interfaces) {
+        Optional<LinkRate> coded = LinkRate.of(port.widthCode(), port.speedCode());
+        if (port.linkLayer() == LinkLayer.INFINIBAND) {
+            return coded;
+        }
+        return interfaces.stream()
+                .findFirst()
+                .map(name -> "sys/class/net/" + name)
+                .filter(folder -> !sysfs.exists(folder + "/bonding"))
+                .map(folder -> sysfs.readLong(folder + "/speed").orElse(0) / 1e3)
+                .filter(gbps -> gbps > 0 && gbps < 1e5)
+                .or(() -> coded.map(LinkRate::nominalGbps))
+                .map(gbps -> new LinkRate(gbps, gbps, coded.map(LinkRate::lanes).orElse(1), Optional.empty()));
+    }
+
+    private GidInfo gid(int port, GidEntry entry) {
+        InetAddress address = entry.gid().toAddress();
+        Optional<String> owner = sysfs.read(Sysfs.portPath(view.name(), port) + "/gid_attrs/ndevs/" + entry.index());
+        if (owner.isEmpty() && entry.type() != GidEntry.Type.INFINIBAND) {
+            owner = lookUp(() -> NetworkInterface.getByInetAddress(address)).map(NetworkInterface::getName);
+        }
+        return new GidInfo(entry.index(), IpAddresses.text(address), entry.type(), owner);
+    }
+
+    private List<String> interfaces(VerbsView.Port port, List<GidInfo> gids) {
+        String folder = Sysfs.devicePath(view.name());
+        Set<String> names = new LinkedHashSet<>();
+        gids.forEach(gid -> gid.netInterface().ifPresent(names::add));
+        sysfs.read(folder + "/parent").ifPresent(names::add);
+        if (names.isEmpty()) {
+            for (String name : sysfs.list(folder + "/device/net")) {
+                if (sysfs.readLong(folder + "/device/net/" + name + "/dev_port").orElse(0) == port.number() - 1) {
+                    names.add(name);
+                }
+            }
+        }
+        return List.copyOf(names);
+    }
+
+    private PortInfo.NetInterface netInterface(String name) {
+        List<String> addresses = lookUp(() -> NetworkInterface.getByName(name)).stream()
+                .flatMap(found -> found.getInterfaceAddresses().stream())
+                .map(each -> IpAddresses.text(each.getAddress()) + "/" + each.getNetworkPrefixLength())
+                .sorted()
+                .toList();
+        return new PortInfo.NetInterface(
+                name,
+                sysfs.readLong("sys/class/net/" + name + "/mtu").stream()
+                        .mapToInt(mtu -> (int) mtu)
+                        .findFirst(),
+                sysfs.read("sys/class/net/" + name + "/mode"),
+                addresses,
+                Stream.of("all", name)
+                        .flatMapToLong(
+                                scope -> sysfs.readLong("proc/sys/net/ipv4/conf/" + scope + "/arp_ignore").stream())
+                        .mapToInt(value -> (int) value)
+                        .max());
+    }
+
+    private interface Query {
+        @Nullable
+        NetworkInterface run() throws SocketException;
+    }
+
+    private static Optional<NetworkInterface> lookUp(Query query) {
+        try {
+            return Optional.ofNullable(query.run());
+        } catch (SocketException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package rdmabench.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * An RDMA device.
+ *
+ * @param model the name that the driver gives, such as {@code MT4129}
+ * @param description the node description, which an administrator may have set to any text
+ * @param systemImageGuid the same for all functions of one card
+ * @param software whether the host's processors do its work, as for {@code rxe} and {@code siw}
+ * @param localCpus in the kernel's list form
+ */
+public record AdapterInfo(
+        String name,
+        int vendorId,
+        int partId,
+        Optional<String> model,
+        Optional<String> description,
+        String firmware,
+        Optional<Driver> driver,
+        String nodeGuid,
+        String systemImageGuid,
+        boolean software,
+        boolean iwarp,
+        boolean virtualFunction,
+        boolean supportsAtomics,
+        Optional<PciPath> pci,
+        OptionalInt numaNode,
+        Optional<String> localCpus,
+        Optional<NearestGpu> gpu,
+        List<PortInfo> ports) {
+    /** A kernel module. The vendor's is one that was built outside the distribution's kernel */
+    public record Driver(String name, Optional<String> version, Optional<Boolean> fromVendor) {}
+
+    public Optional<PortInfo> port(int number) {
+        return ports.stream().filter(port -> port.number() == number).findFirst();
+    }
+
+    /** A port as users write it: {@code mlx5_0:1}. */
+    public static String portName(String device, int port) {
+        return device + ":" + port;
+    }
+}

@@ -1,0 +1,43 @@
+package rdmabench.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+
+/**
+ * A host's RDMA adapters, and the settings that bear on them.
+ *
+ * @param verbsProblem why libibverbs could not list the devices
+ * @param unusable devices that the kernel has but this process cannot open
+ * @param peerMemory whether a kernel module offers GPU memory to the adapters
+ */
+public record Inventory(
+        String hostname,
+        Optional<String> kernel,
+        Optional<String> operatingSystem,
+        Processors processors,
+        Optional<LockedMemory> lockedMemory,
+        Optional<String> verbsProblem,
+        List<Unusable> unusable,
+        List<AdapterInfo> adapters,
+        Optional<Boolean> peerMemory) {
+    /** A device that cannot be opened. */
+    public record Unusable(String device, String cause) {}
+
+    /**
+     * The processors that this process may use.
+     *
+     * @param allowed in the kernel's list form, such as {@code 0-3,8}
+     * @param quota the processors' worth of time that the control group allows; empty also if it sets no limit
+     */
+    public record Processors(
+            Optional<String> model, Optional<String> allowed, Optional<String> governor, OptionalDouble quota) {}
+
+    /** The most that may be pinned; empty if there is no limit, or the process has {@code CAP_IPC_LOCK} */
+    public record LockedMemory(OptionalLong limitBytes) {}
+
+    public Optional<AdapterInfo> adapter(String name) {
+        return adapters.stream().filter(adapter -> adapter.name().equals(name)).findFirst();
+    }
+}

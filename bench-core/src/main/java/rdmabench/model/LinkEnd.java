@@ -1,0 +1,60 @@
+package rdmabench.model;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One end of a link under test.
+ *
+ * @param host as the user named it
+ * @param gid the entry that packets are sent from; empty on InfiniBand with no routing header
+ */
+public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, PortInfo port, Optional<GidInfo> gid) {
+    /** Such as {@code mlx5_0:1}. */
+    public String portName() {
+        return AdapterInfo.portName(adapter.name(), port.number());
+    }
+
+    /** Whether the two are ports or functions of one adapter. */
+    public boolean isOnCardOf(LinkEnd other) {
+        return adapter.systemImageGuid().equals(other.adapter.systemImageGuid());
+    }
+
+    /**
+     * Whether the card may pass the traffic between the two itself, and count it as sent. That is so for one function
+     * seen from two containers, and for a virtual function, whose physical port is not known.
+     */
+    public boolean mayShareCableWith(LinkEnd other) {
+        boolean oneFunction =
+                adapter.nodeGuid().equals(other.adapter.nodeGuid()) && port.number() == other.port.number();
+        return !adapter.software()
+                && adapter.systemImageGuid().matches(".*[1-9a-f].*")
+                && isOnCardOf(other)
+                && (oneFunction || adapter.virtualFunction() || other.adapter.virtualFunction());
+    }
+
+    /** Every port of a host, with no GID chosen. */
+    public static List<LinkEnd> all(String host, Inventory inventory) {
+        return inventory.adapters().stream()
+                .flatMap(adapter -> adapter.ports().stream()
+                        .map(port -> new LinkEnd(host, inventory, adapter, port, Optional.empty())))
+                .toList();
+    }
+
+    /** For a command in a remedy. A name that a shell would read as more than a word is left for the user to fill in. */
+    public String interfaceName() {
+        return gid.flatMap(GidInfo::netInterface)
+                .or(() -> port.interfaces().stream()
+                        .map(PortInfo.NetInterface::name)
+                        .findFirst())
+                .filter(name -> name.matches("\\w[\\w.-]*"))
+                .orElse("INTERFACE");
+    }
+
+    /** The port of this name, such as {@code mlx5_0:1}. */
+    public static Optional<LinkEnd> find(String host, Inventory inventory, String portName) {
+        return all(host, inventory).stream()
+                .filter(end -> end.portName().equals(portName))
+                .findFirst();
+    }
+}

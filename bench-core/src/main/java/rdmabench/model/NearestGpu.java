@@ -1,0 +1,31 @@
+package rdmabench.model;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The GPU with the shortest PCIe path to an adapter.
+ *
+ * @param path the bridges between them, from the adapter's side
+ * @param redirecting those of the bridges whose ACS sends peer traffic up to the processor; only root can read that
+ */
+public record NearestGpu(
+        String address, String vendor, Distance distance, List<String> path, Optional<List<String>> redirecting) {
+    /** What traffic between the two must cross, nearest first. */
+    public enum Distance {
+        SWITCH("on the same PCIe switch"),
+        HOST_BRIDGE("across the processor's host bridge"),
+        NUMA_NODE("under another host bridge"),
+        SOCKETS("on another NUMA node");
+
+        private final String description;
+
+        Distance(String description) {
+            this.description = description;
+        }
+
+        public String description() {
+            return description;
+        }
+    }
+}

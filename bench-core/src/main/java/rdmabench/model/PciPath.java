@@ -1,0 +1,25 @@
+package rdmabench.model;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The way from an adapter to the processor.
+ *
+ * @param links those that could be read, the adapter's own first
+ * @param iommu the type of its IOMMU group, such as {@code identity} or {@code DMA-FQ}; empty also with no IOMMU
+ */
+public record PciPath(String address, List<Hop> links, Optional<String> iommu) {
+    /**
+     * The PCIe link of the adapter, or of a bridge above it.
+     *
+     * @param best what that device is capable of
+     */
+    public record Hop(String address, PciSpeed current, PciSpeed best) {}
+
+    public Optional<Hop> narrowest() {
+        return links.stream()
+                .min(Comparator.comparingDouble(hop -> hop.current().rawGbps()));
+    }
+}

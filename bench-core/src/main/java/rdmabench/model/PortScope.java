@@ -1,0 +1,26 @@
+package rdmabench.model;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the user said about which ports matter.
+ *
+ * @param named the ports given with {@code -d}; empty for every port
+ * @param like the good host given with {@code --like}
+ */
+public record PortScope(List<PortChoice> named, Optional<Inventory> like) {
+    public static final PortScope ALL = new PortScope(List.of(), Optional.empty());
+
+    /** Whether the port is in scope: {@code -d} names it, or there is no {@code -d}. */
+    public boolean allows(LinkEnd end) {
+        return named.isEmpty() || names(end);
+    }
+
+    /** Whether {@code -d} names the port. */
+    public boolean names(LinkEnd end) {
+        return named.stream()
+                .anyMatch(
+                        choice -> choice.allows(end.adapter().name(), end.port().number()));
+    }
+}
