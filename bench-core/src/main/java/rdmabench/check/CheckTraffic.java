@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.Trial;
@@ -231,17 +230,7 @@ public final class CheckTraffic implements LinkRun.Traffic {
     private static double tcp(LinkRun run, int streams) {
         Throughput sent = Trial.measureTcp(run.link(), streams, TCP_WINDOW);
         Bandwidth bandwidth = Bandwidth.of(sent);
-        run.add(new Measurement(
-                "tcp",
-                "tcp",
-                sent.sizeBytes(),
-                Flow.A_TO_B,
-                Optional.of(streams == 1 ? "1 stream" : streams + " streams"),
-                streams,
-                streams,
-                Optional.of(bandwidth),
-                Optional.empty(),
-                OptionalDouble.empty()));
+        run.add(Measurement.ofTcp(streams, sent.sizeBytes(), Flow.A_TO_B, bandwidth));
         return bandwidth.gbps();
     }
 

@@ -12,6 +12,7 @@ import rdmabench.diagnosis.Figures;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
+import rdmabench.model.Measurement;
 import rdmabench.spec.MemorySpec;
 
 /** Large writes from GPU memory to GPU memory, held against what host memory reached. */
@@ -55,7 +56,7 @@ final class GpuTraffic {
         CheckTraffic.record(
                 run,
                 "GPU writes",
-                result.plan().measurement(flow, result.bandwidth()).withVariant("GPU memory"),
+                result.plan().measurement(flow, result.bandwidth()).withMemory(Measurement.Memory.GPU),
                 mark > 0,
                 findings);
     }

@@ -2,6 +2,10 @@ package rdmabench.document;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,23 +13,32 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
+import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
 import rdmabench.model.RunDocument;
+import rdmabench.os.Failures;
 import rdmabench.os.RunException;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.databind.EnumNamingStrategies;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Records as JSON. Only this class loads Jackson. */
+/** Records as JSON.  */
 public final class Json {
     /**
      * Writes a record's components and nothing else, an empty optional as null, and an enum in lower case. On reading,
      * it skips unknown members, takes a missing optional, list or map as empty, and lets no other null in.
      */
     public static final JsonMapper MAPPER = mapper();
+
+    private static final String VERSION = "schemaVersion";
 
     private Json() {}
 
@@ -34,6 +47,7 @@ public final class Json {
                 .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)
                 .disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING, EnumFeature.READ_ENUMS_USING_TO_STRING)
                 .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+                .addMixIn(Measurement.class, VariantWriter.Appended.class)
                 .enumNamingStrategy(EnumNamingStrategies.SNAKE_CASE)
                 .changeDefaultNullHandling(_ -> JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL));
         for (Class<?> type : List.of(
@@ -48,39 +62,88 @@ public final class Json {
         return MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(document) + "\n";
     }
 
-    /** Throws a {@link RunException} with the cause, if the text is not a document that this release can read */
     public static RunDocument read(String text) {
-        try {
-            JsonNode tree = MAPPER.readTree(text);
-            JsonNode version = tree.path("schemaVersion");
-            if (!version.isInt() || version.intValue() < 1) {
-                throw new RunException(
-                        tree.has("test_info")
-                                ? "it is from --out_json, which records no unit; use --json, or the saved text output"
-                                : "it is JSON, but not a result document: it has no schemaVersion");
+        return read(new StringReader(text));
+    }
+
+    /**
+     * Reads a document of this release or an earlier one.
+     *
+     * @throws RunException with the cause, if the text is not such a document
+     */
+    public static RunDocument read(Reader text) {
+        ObjectNode root = MAPPER.createObjectNode();
+        List<LinkResult> links = new ArrayList<>();
+        try (JsonParser parser = MAPPER.createParser(text)) {
+            parser.nextToken();
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                if (parser.nextToken() == JsonToken.START_ARRAY && name.equals("links")) {
+                    readLinks(parser, links);
+                } else {
+                    root.set(name, parser.readValueAsTree());
+                }
+                if (name.equals(VERSION)) {
+                    requireKnownVersion(root);
+                }
             }
-            if (version.intValue() > RunDocument.SCHEMA_VERSION) {
-                throw new RunException("it has schema version " + version + ", and this release reads up to "
-                        + RunDocument.SCHEMA_VERSION + "; use a newer rdmabench");
+            requireKnownVersion(root);
+            if (parser.nextToken() != null) {
+                throw new RunException("it holds more than one JSON value; give each run a file of its own");
             }
-            return MAPPER.treeToValue(tree, RunDocument.class);
+            Migration.ofRoot(root);
+            return MAPPER.treeToValue(root, RunDocument.class).withLinks(links);
         } catch (JacksonException e) {
-            throw new RunException(describe(e), e);
+            throw new RunException(describe("", e), e);
         }
     }
 
-    private static String describe(JacksonException e) {
+    /** One link at a time, because a tree of a large fabric's links would take several times the file's size. */
+    private static void readLinks(JsonParser parser, List<LinkResult> links) {
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            String place = ".links[" + links.size() + "]";
+            if (!(parser.readValueAsTree() instanceof ObjectNode link)) {
+                throw new RunException(invalid(place));
+            }
+            try {
+                Migration.ofLink(link);
+                links.add(MAPPER.treeToValue(link, LinkResult.class));
+            } catch (JacksonException e) {
+                throw new RunException(describe(place, e), e);
+            }
+        }
+    }
+
+    private static void requireKnownVersion(JsonNode root) {
+        JsonNode version = root.path(VERSION);
+        if (!version.isInt() || version.intValue() < 1) {
+            throw new RunException("it is JSON, but not a result document: it has no schemaVersion");
+        }
+        if (version.intValue() > RunDocument.SCHEMA_VERSION) {
+            throw new RunException("it has schema version " + version + ", and this release reads up to "
+                    + RunDocument.SCHEMA_VERSION + "; use a newer rdmabench");
+        }
+    }
+
+    private static String invalid(String place) {
+        return "it is not a valid result document: " + place + " is missing or has a wrong value";
+    }
+
+    private static String describe(String parent, JacksonException e) {
+        if (e.getCause() instanceof IOException cause && e instanceof JacksonIOException) {
+            return Failures.causeOf(cause);
+        }
         if (e instanceof StreamReadException) {
             return "its JSON is damaged or cut short"
                     + (e.getLocation() == null
                             ? ""
                             : " at line " + e.getLocation().getLineNr());
         }
-        String place = e.getPath().stream()
-                .map(step ->
-                        step.getPropertyName() == null ? "[" + step.getIndex() + "]" : "." + step.getPropertyName())
-                .collect(Collectors.joining());
-        return "it is not a valid result document: "
-                + (place.isEmpty() ? e.getOriginalMessage() : place + " is missing or has a wrong value");
+        String place = parent
+                + e.getPath().stream()
+                        .map(step -> step.getPropertyName() == null
+                                ? "[" + step.getIndex() + "]"
+                                : "." + step.getPropertyName())
+                        .collect(Collectors.joining());
+        return place.isEmpty() ? "it is not a valid result document: " + e.getOriginalMessage() : invalid(place);
     }
 }

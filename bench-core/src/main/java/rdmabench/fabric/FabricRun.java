@@ -221,13 +221,13 @@ public final class FabricRun {
         document.check(pairs(placed.getOrDefault(Blame.FABRIC, List.of())));
         for (Testbed.Site site : sites) {
             List<Port> own = byHost.getOrDefault(site.host(), List.of());
-            Check check = Check.of(
-                    "host " + site.host(), placed.getOrDefault(site.host(), List.of()), count(own.size(), "port"));
+            Check check =
+                    Check.forHost(site.host(), placed.getOrDefault(site.host(), List.of()), count(own.size(), "port"));
             boolean proven = isTested(own) && own.stream().allMatch(port -> isGood(port) && !doubted.contains(port));
             document.check(
                     check.status() == Check.Status.FAIL || proven
                             ? check
-                            : new Check(check.name(), Check.Status.SKIPPED, "not every port was shown to be good"));
+                            : check.withStatus(Check.Status.SKIPPED, "not every port was shown to be good"));
         }
         document.findings(condensed(all));
         List<Finding> lost = all.stream().filter(Fault.HOST_LOST::is).toList();

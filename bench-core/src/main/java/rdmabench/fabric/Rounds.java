@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
-import rdmabench.model.Ceiling;
 import rdmabench.model.Flow;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
@@ -130,14 +129,15 @@ final class Rounds {
             }
         }
         if (keep || (!pair.stream().allMatch(Reading::isGood) && savedSlowPairs++ < MAX_SAVED_PAIRS)) {
-            save(pair, Optional.empty());
+            save(pair, Measurement.Purpose.FIRST_TRY);
         }
     }
 
     /** At the same time, or with every chance if there is only one. */
     List<Reading> retest(List<DirectedPair> batch) {
         List<Reading> readings = run(batch, batch.size() == 1 ? Testbed.Load.ALONE : Testbed.Load.TOGETHER);
-        readings.forEach(reading -> save(List.of(reading), Optional.of(batch.size() == 1 ? "retest alone" : "retest")));
+        readings.forEach(reading -> save(
+                List.of(reading), batch.size() == 1 ? Measurement.Purpose.RETEST_ALONE : Measurement.Purpose.RETEST));
         return readings;
     }
 
@@ -145,7 +145,7 @@ final class Rounds {
         List<Reading> readings = run(batch, Testbed.Load.INCAST);
         readings.stream()
                 .filter(_ -> savedSlowPairs++ < MAX_SAVED_PAIRS)
-                .forEach(reading -> save(List.of(reading), Optional.of("incast")));
+                .forEach(reading -> save(List.of(reading), Measurement.Purpose.INCAST));
         return readings;
     }
 
@@ -163,44 +163,35 @@ final class Rounds {
         return readings;
     }
 
-    private void save(List<Reading> pair, Optional<String> purpose) {
+    private void save(List<Reading> pair, Measurement.Purpose purpose) {
         boolean onGpu = memory instanceof MemorySpec.GpuMemory;
-        Optional<String> variant = onGpu
-                ? Optional.of("GPU memory" + purpose.map(text -> ", " + text).orElse(""))
-                : purpose;
         Reading out = pair.getFirst();
-        Map<String, String> settings =
-                new LinkedHashMap<>(Map.of(LinkResult.RAIL, out.way().from().rail));
-        settings.putAll(out.link().settings());
         List<Measurement> measurements = new ArrayList<>();
+        List<LinkResult.Failure> failed = new ArrayList<>();
         for (Reading reading : pair) {
-            boolean back = !reading.way().equals(out.way());
+            Flow flow = reading.way().equals(out.way()) ? Flow.A_TO_B : Flow.B_TO_A;
             reading.measurement()
-                    .ifPresent(each -> measurements.add(new Measurement(
-                            each.operation(),
-                            each.transport(),
-                            each.sizeBytes(),
-                            back ? Flow.B_TO_A : Flow.A_TO_B,
-                            variant,
-                            each.streams(),
-                            each.threads(),
-                            each.bandwidth(),
-                            each.latency(),
-                            reading.judge().ceiling().stream()
-                                    .mapToDouble(Ceiling::gbps)
-                                    .findFirst())));
+                    .map(each -> each.withFlow(flow)
+                            .withPurpose(purpose)
+                            .withMemory(onGpu ? Measurement.Memory.GPU : Measurement.Memory.HOST))
+                    .map(each -> reading.judge()
+                            .ceiling()
+                            .map(ceiling -> each.withCeiling(ceiling.gbps()))
+                            .orElse(each))
+                    .ifPresent(measurements::add);
             reading.failure()
                     .filter(_ -> !onGpu)
-                    .ifPresent(failure ->
-                            settings.put(LinkResult.failureKey(back ? Flow.B_TO_A : Flow.A_TO_B), failure.code()));
+                    .ifPresent(failure -> failed.add(new LinkResult.Failure(flow, failure.code())));
         }
         document.link(new LinkResult(
                 PortRef.of(out.way().from().end()),
                 PortRef.of(out.way().to().end()),
-                settings,
+                Optional.of(out.way().from().rail),
+                out.link().settings(),
                 out.judge().ceiling(),
                 OptionalDouble.empty(),
                 Optional.empty(),
-                measurements));
+                measurements,
+                failed));
     }
 }

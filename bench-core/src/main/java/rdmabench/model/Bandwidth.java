@@ -8,6 +8,7 @@ import rdmabench.result.Throughput;
  * Payload over a measured window. A gigabit is 10^9 bits.
  *
  * @param windowSeconds empty for a figure that was read from perftest's text
+ * @param samplesGbps the rates of several short samples of this test, which show its spread; empty if it was taken once
  */
 public record Bandwidth(
         double gbps,
@@ -15,7 +16,8 @@ public record Bandwidth(
         OptionalDouble peakGbps,
         long messages,
         OptionalDouble windowSeconds,
-        List<Slice> overTime) {
+        List<Slice> overTime,
+        List<Double> samplesGbps) {
     /**
      * A stretch of the run.
      *
@@ -23,6 +25,16 @@ public record Bandwidth(
      * @param lowestGbps of the intervals that were merged into it
      */
     public record Slice(double startSeconds, double seconds, double gbps, double lowestGbps) {}
+
+    public Bandwidth(
+            double gbps,
+            double messagesPerSecond,
+            OptionalDouble peakGbps,
+            long messages,
+            OptionalDouble windowSeconds,
+            List<Slice> overTime) {
+        this(gbps, messagesPerSecond, peakGbps, messages, windowSeconds, overTime, List.of());
+    }
 
     public static Bandwidth of(Throughput throughput) {
         double peak = throughput.peakMessagesPerSecond();
@@ -40,6 +52,11 @@ public record Bandwidth(
     }
 
     public Bandwidth with(List<Slice> slices) {
-        return new Bandwidth(gbps, messagesPerSecond, peakGbps, messages, windowSeconds, slices);
+        return new Bandwidth(gbps, messagesPerSecond, peakGbps, messages, windowSeconds, slices, samplesGbps);
+    }
+
+    public Bandwidth withSamples(List<Double> samples) {
+        return new Bandwidth(
+                gbps, messagesPerSecond, peakGbps, messages, windowSeconds, overTime, List.copyOf(samples));
     }
 }

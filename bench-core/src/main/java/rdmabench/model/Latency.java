@@ -10,6 +10,7 @@ import rdmabench.result.LatencyResult;
  *
  * @param oneWay whether each sample is half of a round trip
  * @param percentiles the cumulative histogram, in ascending order from the minimum (0) to the maximum (100)
+ * @param sampleMediansUs the medians of several short runs of this test, which show its spread; empty if it ran once
  */
 public record Latency(
         boolean oneWay,
@@ -17,13 +18,24 @@ public record Latency(
         double meanUs,
         OptionalDouble standardDeviationUs,
         OptionalDouble windowSeconds,
-        List<Percentile> percentiles) {
+        List<Percentile> percentiles,
+        List<Double> sampleMediansUs) {
     private static final double[] PERCENTS = {
         1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 98, 99, 99.5, 99.9, 99.95, 99.99, 99.999, 99.9999
     };
 
     /** This share of the samples took no longer than this. */
     public record Percentile(double percent, double us) {}
+
+    public Latency(
+            boolean oneWay,
+            long samples,
+            double meanUs,
+            OptionalDouble standardDeviationUs,
+            OptionalDouble windowSeconds,
+            List<Percentile> percentiles) {
+        this(oneWay, samples, meanUs, standardDeviationUs, windowSeconds, percentiles, List.of());
+    }
 
     public static Latency of(LatencyResult result) {
         List<Percentile> percentiles = new ArrayList<>();
@@ -43,6 +55,11 @@ public record Latency(
                 OptionalDouble.of(result.standardDeviationNanos() / 1e3),
                 OptionalDouble.of(result.sampleCount() / result.roundTripsPerSecond()),
                 percentiles);
+    }
+
+    public Latency withSamples(List<Double> mediansUs) {
+        return new Latency(
+                oneWay, samples, meanUs, standardDeviationUs, windowSeconds, percentiles, List.copyOf(mediansUs));
     }
 
     /** Empty unless the histogram has this very point. A measured run has 0, 50, 90, 99, 99.9 and 100. */

@@ -1,30 +1,95 @@
 package rdmabench.model;
 
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import rdmabench.spec.Operation;
 import rdmabench.spec.TestSpec;
+import rdmabench.spec.Transport;
 
 /**
  * One test at one size in one direction. It has either a bandwidth or a latency.
  *
- * @param operation an {@link Operation} in lower case, or {@code tcp}
- * @param transport a {@link Transport} in lower case, or {@code tcp}
- * @param variant tells it from a run's others of the same kind, such as {@code GPU memory} or {@code 8 streams}
- * @param streams queue pairs or TCP connections
+ * @param streams QPs or TCP connections
  * @param ceilingGbps the most that this size and flow could reach
+ * @param limit what sets the figure, where the run knew it
  */
 public record Measurement(
-        String operation,
-        String transport,
+        Verb operation,
+        Protocol transport,
         int sizeBytes,
         Flow flow,
-        Optional<String> variant,
+        Purpose purpose,
+        Memory memory,
         int streams,
         int threads,
         Optional<Bandwidth> bandwidth,
         Optional<Latency> latency,
-        OptionalDouble ceilingGbps) {
+        OptionalDouble ceilingGbps,
+        Optional<Limit> limit) {
+    /** Each {@link Operation}, and a TCP stream. */
+    public enum Verb {
+        SEND,
+        SEND_WITH_IMMEDIATE,
+        WRITE,
+        WRITE_WITH_IMMEDIATE,
+        READ,
+        FETCH_AND_ADD,
+        COMPARE_AND_SWAP,
+        TCP;
+
+        public static Verb of(Operation operation) {
+            return valueOf(operation.name());
+        }
+    }
+
+    /** Each {@link Transport}, and TCP. */
+    public enum Protocol {
+        RC,
+        UC,
+        UD,
+        XRC,
+        RAW_PACKET,
+        TCP;
+
+        public static Protocol of(Transport transport) {
+            return valueOf(transport.name());
+        }
+    }
+
+    /** Why the test was run, and so what else was running. */
+    public enum Purpose {
+        FIRST_TRY,
+        /** All rails between two hosts were loaded at once. */
+        TOGETHER,
+        /** A second try, beside the retests of other ports. */
+        RETEST,
+        /** A second try, with no other test running. */
+        RETEST_ALONE,
+        /** One of several senders to one port. */
+        INCAST,
+        /** The stream of a soak whose every byte is checked. */
+        VERIFIED,
+        /** A latency, taken while a soak fills the link. */
+        UNDER_LOAD,
+        /** One direction of a bidirectional test. */
+        HALF_OF_TWO_WAY
+    }
+
+    /** Where the buffers were. */
+    public enum Memory {
+        HOST,
+        GPU
+    }
+
+    /** What sets a figure. */
+    public enum Limit {
+        /** The wire or the PCIe link. */
+        LINK,
+        HOST_CPU,
+        /** The number of reads that the adapter allows in flight. */
+        OUTSTANDING_READS
+    }
+
     public Measurement {
         if (bandwidth.isPresent() == latency.isPresent()) {
             throw new IllegalArgumentException("a measurement has either a bandwidth or a latency");
@@ -42,43 +107,75 @@ public record Measurement(
     private static Measurement of(
             TestSpec test, int sizeBytes, Flow flow, Optional<Bandwidth> bandwidth, Optional<Latency> latency) {
         return new Measurement(
-                test.workload().operation().name().toLowerCase(Locale.ROOT),
-                test.workload().transport().name().toLowerCase(Locale.ROOT),
+                Verb.of(test.workload().operation()),
+                Protocol.of(test.workload().transport()),
                 sizeBytes,
                 flow,
-                Optional.empty(),
+                Purpose.FIRST_TRY,
+                test.memory().isOnGpu() ? Memory.GPU : Memory.HOST,
                 test.queues().qps(),
                 test.placement().threads(),
                 bandwidth,
                 latency,
-                OptionalDouble.empty());
+                OptionalDouble.empty(),
+                Optional.empty());
     }
 
-    public Measurement withVariant(String name) {
+    /** Each stream has a thread of its own. */
+    public static Measurement ofTcp(int streams, int sizeBytes, Flow flow, Bandwidth bandwidth) {
         return new Measurement(
-                operation,
-                transport,
+                Verb.TCP,
+                Protocol.TCP,
                 sizeBytes,
                 flow,
-                Optional.of(name),
+                Purpose.FIRST_TRY,
+                Memory.HOST,
                 streams,
-                threads,
-                bandwidth,
-                latency,
-                ceilingGbps);
+                streams,
+                Optional.of(bandwidth),
+                Optional.empty(),
+                OptionalDouble.empty(),
+                Optional.of(Limit.HOST_CPU));
+    }
+
+    public boolean is(Operation other) {
+        return operation == Verb.of(other);
+    }
+
+    public Measurement withFlow(Flow other) {
+        return with(other, purpose, memory, ceilingGbps, limit);
+    }
+
+    public Measurement withPurpose(Purpose other) {
+        return with(flow, other, memory, ceilingGbps, limit);
+    }
+
+    public Measurement withMemory(Memory other) {
+        return with(flow, purpose, other, ceilingGbps, limit);
     }
 
     public Measurement withCeiling(double gbps) {
+        return with(flow, purpose, memory, OptionalDouble.of(gbps), limit);
+    }
+
+    public Measurement withLimit(Limit other) {
+        return with(flow, purpose, memory, ceilingGbps, Optional.of(other));
+    }
+
+    private Measurement with(
+            Flow flow, Purpose purpose, Memory memory, OptionalDouble ceilingGbps, Optional<Limit> limit) {
         return new Measurement(
                 operation,
                 transport,
                 sizeBytes,
                 flow,
-                variant,
+                purpose,
+                memory,
                 streams,
                 threads,
                 bandwidth,
                 latency,
-                OptionalDouble.of(gbps));
+                ceilingGbps,
+                limit);
     }
 }

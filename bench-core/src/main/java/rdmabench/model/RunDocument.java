@@ -10,21 +10,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
 /**
  * Everything about one run.
  *
  * @param schemaVersion rises only with a change that an older reader would misread
  * @param summary the verdict's reason in one line, without the verdict's own word
+ * @param coverage empty if the run did not count ports
  * @param checks each rule that was applied, passed or not; they are the cases of a JUnit report
  * @param links one for each pair of ports that was measured; a pair that was measured again appears again
  * @param events in order of time
  */
 public record RunDocument(
         int schemaVersion,
+        Kind kind,
         Verdict verdict,
         String summary,
         Invocation run,
+        Optional<Coverage> coverage,
         List<Finding> findings,
         List<Check> checks,
         List<LinkResult> links,
@@ -32,12 +36,45 @@ public record RunDocument(
         List<RunEvent> events) {
     public static final int SCHEMA_VERSION = 1;
 
+    /** The command that made the run. {@code PERFTEST} is any of perftest's commands, ours or the C ones. */
+    public enum Kind {
+        CHECK,
+        SOAK,
+        FABRIC,
+        DOCTOR,
+        COMPARE,
+        PERFTEST;
+
+        public static Kind ofCommand(String name) {
+            return Stream.of(values())
+                    .filter(kind -> kind.name().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElse(PERFTEST);
+        }
+    }
+
     public RunDocument {
         findings = findings.stream()
                 .sorted(Comparator.comparing(Finding::severity))
                 .toList();
     }
 
+    public RunDocument withLinks(List<LinkResult> others) {
+        return new RunDocument(
+                schemaVersion,
+                kind,
+                verdict,
+                summary,
+                run,
+                coverage,
+                findings,
+                checks,
+                List.copyOf(others),
+                hosts,
+                events);
+    }
+
+    /** The command's first word sets the run's {@link Kind}. */
     public static Builder builder(String version, List<String> command) {
         return new Builder(version, command);
     }
@@ -52,6 +89,7 @@ public record RunDocument(
         private final List<LinkResult> links = new ArrayList<>();
         private final Map<String, HostResult> hosts = new LinkedHashMap<>();
         private final List<RunEvent> events = new ArrayList<>();
+        private Optional<Coverage> coverage = Optional.empty();
 
         private Builder(String version, List<String> command) {
             this.version = version;
@@ -60,6 +98,10 @@ public record RunDocument(
 
         public synchronized void findings(Collection<Finding> more) {
             findings.addAll(more);
+        }
+
+        public synchronized void coverage(Coverage ports) {
+            coverage = Optional.of(ports);
         }
 
         public synchronized void check(Check check) {
@@ -84,9 +126,11 @@ public record RunDocument(
             double seconds = Duration.between(started, Instant.now()).toMillis() / 1e3;
             return new RunDocument(
                     SCHEMA_VERSION,
+                    Kind.ofCommand(command.isEmpty() ? "" : command.getFirst()),
                     verdict,
                     summary,
                     new Invocation(version, command, Optional.of(started), OptionalDouble.of(seconds), interrupted),
+                    coverage,
                     findings,
                     List.copyOf(checks),
                     List.copyOf(links),

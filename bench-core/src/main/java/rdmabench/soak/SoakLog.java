@@ -24,6 +24,7 @@ import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
 import rdmabench.model.PortRef;
 import rdmabench.model.RunEvent;
 import rdmabench.model.Timeline;
@@ -104,7 +105,7 @@ final class SoakLog {
             reconnections++;
             event(
                     run.link().a(),
-                    "reconnection",
+                    RunEvent.Kind.RECONNECTION,
                     "traffic flows again after " + Figures.of((System.nanoTime() - brokenSinceNanos.getAsLong()) / 1e9)
                             + " s");
             brokenSinceNanos = OptionalLong.empty();
@@ -117,7 +118,7 @@ final class SoakLog {
             brokenSinceNanos = OptionalLong.of(System.nanoTime());
             breaks++;
             firstBreak = firstBreak == null ? cause : firstBreak;
-            event(cause.end(), "link_broken", String.valueOf(cause.getMessage()));
+            event(cause.end(), RunEvent.Kind.LINK_BROKEN, String.valueOf(cause.getMessage()));
         }
         if (elapsedNanos()
                 >= Math.min(
@@ -155,7 +156,7 @@ final class SoakLog {
             direction.longestStallNanos = Math.max(direction.longestStallNanos, stall);
             stallNanos = Math.max(stallNanos, stall);
             if (isStall(stall)) {
-                event(direction.way.a(), "stall", describeStall(direction, stall));
+                event(direction.way.a(), RunEvent.Kind.STALL, describeStall(direction, stall));
             }
             if (now - accountedNanos >= spec.interval().toNanos() / 2 || accountedNanos == 0) {
                 worstIntervalGbps = Math.min(worstIntervalGbps, gbps[side]);
@@ -177,7 +178,7 @@ final class SoakLog {
         return "traffic " + direction.way + " stood still for " + nanos / 1_000_000 + " ms";
     }
 
-    private void event(Link.End end, String kind, String detail) {
+    private void event(Link.End end, RunEvent.Kind kind, String detail) {
         RunEvent event = new RunEvent(Instant.now(), PortRef.of(end.info()), kind, detail);
         run.event(event);
         listener.event(event);
@@ -211,11 +212,11 @@ final class SoakLog {
             // Intervals too short to count alone still lower the mean.
             worstIntervalGbps = Math.min(worstIntervalGbps, Bandwidth.of(whole).gbps());
             run.add(plan.measurement(direction.flow, Bandwidth.of(whole).with(direction.timeline.slices()))
-                    .withVariant("verified"));
+                    .withPurpose(Measurement.Purpose.VERIFIED));
         }
         if (roundTrips.count() > 0) {
             run.add(reads.measurement(Flow.A_TO_B, Latency.of(new LatencyResult(reads.sizeBytes(), roundTrips, false)))
-                    .withVariant("under load"));
+                    .withPurpose(Measurement.Purpose.UNDER_LOAD));
         }
         Direction worst = mostStalled();
         run.rule(

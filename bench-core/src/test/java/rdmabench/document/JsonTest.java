@@ -104,7 +104,13 @@ class JsonTest {
                 OptionalDouble.empty(),
                 Optional.empty(),
                 List.of(Measurement.of(
-                        test, 65536, Flow.A_TO_B, Bandwidth.of(new Throughput(65536, 1000, 10_000_000, 0, 0))))));
+                                test,
+                                65536,
+                                Flow.A_TO_B,
+                                Bandwidth.of(new Throughput(65536, 1000, 10_000_000, 0, 0))
+                                        .withSamples(List.of(52.0, 53.0)))
+                        .withMemory(Measurement.Memory.GPU)
+                        .withPurpose(Measurement.Purpose.RETEST))));
         return builder.build(Verdict.PASS, "fine", false);
     }
 
@@ -116,6 +122,7 @@ class JsonTest {
                 .contains(
                         "\"verdict\" : \"pass\"",
                         "\"a_to_b\"",
+                        "\"variant\" : \"GPU memory, retest\"",
                         "\"roce_v2\"",
                         "\"kernel\" : null",
                         "\"gbps\" : 52.4288")
@@ -140,7 +147,7 @@ class JsonTest {
                 "\"summary\" | \"other\" | .summary is missing",
                 "\"gbps\" | \"other\" | .links[0].measurements[0].bandwidth.gbps is missing",
                 "\"pass\" | \"good\" | .verdict",
-                "\"pass\" | pass | damaged or cut short at line 3"
+                "\"pass\" | pass | damaged or cut short at line 4"
             })
     void namesWhatIsWrong(String old, String replacement, String cause) {
         String text = Json.write(document()).replace(old, replacement);

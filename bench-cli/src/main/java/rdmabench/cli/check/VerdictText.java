@@ -16,6 +16,7 @@ import rdmabench.campaign.LinkRun;
 import rdmabench.cli.Console;
 import rdmabench.cli.FindingText;
 import rdmabench.cli.TextTable;
+import rdmabench.cli.report.Wording;
 import rdmabench.diagnosis.BitErrors;
 import rdmabench.diagnosis.Figures;
 import rdmabench.model.Finding;
@@ -100,8 +101,11 @@ public final class VerdictText {
     }
 
     private static String name(Measurement measurement) {
-        return "  " + measurement.operation().replace("fetch_and_add", "atomic")
-                + measurement.variant().map(variant -> ", " + variant).orElse("");
+        return "  "
+                + (measurement.operation() == Measurement.Verb.FETCH_AND_ADD
+                        ? "atomic"
+                        : Wording.words(measurement.operation()))
+                + Wording.conditions(measurement).map(variant -> ", " + variant).orElse("");
     }
 
     private static boolean isSmall(Measurement measurement) {
@@ -155,8 +159,8 @@ public final class VerdictText {
     }
 
     static String describe(RunEvent event) {
-        return event.time().truncatedTo(ChronoUnit.MILLIS) + " " + event.where() + ": "
-                + event.kind().replace('_', ' ') + (event.detail().isEmpty() ? "" : ": " + event.detail());
+        return event.time().truncatedTo(ChronoUnit.MILLIS) + " " + event.where() + ": " + Wording.words(event.kind())
+                + (event.detail().isEmpty() ? "" : ": " + event.detail());
     }
 
     /** What is only worth knowing takes one line for both ends. */

@@ -23,7 +23,7 @@ final class FabricText {
     static String of(RunDocument run, Console console) {
         List<String> parts = new ArrayList<>(List.of(VerdictText.headline(run, console)));
         Map<Boolean, List<Check>> ofHosts = run.checks().stream()
-                .collect(Collectors.partitioningBy(check -> check.name().startsWith("host ")));
+                .collect(Collectors.partitioningBy(check -> check.host().isPresent()));
         Map<Check.Status, Long> hosts = ofHosts.getOrDefault(true, List.of()).stream()
                 .collect(Collectors.groupingBy(Check::status, TreeMap::new, Collectors.counting()));
         if (!hosts.isEmpty()) {

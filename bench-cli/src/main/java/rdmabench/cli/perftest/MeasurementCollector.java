@@ -138,7 +138,7 @@ final class MeasurementCollector {
             Measurement measurement = Measurement.of(test, key.sizeBytes(), key.flow(), bandwidth);
             all.add(
                     workload.bidirectional() && key.flow() != Flow.BOTH
-                            ? measurement.withVariant("half of two-way")
+                            ? measurement.withPurpose(Measurement.Purpose.HALF_OF_TWO_WAY)
                             : measurement);
         });
         latencies.forEach((key, latency) -> all.add(Measurement.of(test, key.sizeBytes(), key.flow(), latency)));

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import rdmabench.cli.Console;
+import rdmabench.document.Variants;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
@@ -46,7 +47,7 @@ final class CsvReport {
         columns.put("flow", row -> row.measurement().flow());
         columns.put("operation", row -> row.measurement().operation());
         columns.put("transport", row -> row.measurement().transport());
-        columns.put("variant", row -> row.measurement().variant().orElse(""));
+        columns.put("variant", row -> Variants.of(row.measurement()).orElse(""));
         columns.put("size_bytes", row -> row.measurement().sizeBytes());
         columns.put("streams", row -> row.measurement().streams());
         columns.put("threads", row -> row.measurement().threads());

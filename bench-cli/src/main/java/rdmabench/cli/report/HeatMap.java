@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeMap;
@@ -57,7 +56,7 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
     private record Place(String rail, String host, boolean sends) {}
 
     static boolean suits(RunDocument run) {
-        return run.links().stream().anyMatch(link -> link.settings().containsKey(LinkResult.RAIL));
+        return run.kind() == RunDocument.Kind.FABRIC && !run.links().isEmpty();
     }
 
     static HeatMap of(RunDocument run) {
@@ -115,19 +114,20 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
 
     /** Incast and GPU memory are left out, as their figures are not the port's own. */
     private static Stream<Sample> samples(LinkResult link) {
-        String rail = link.settings().getOrDefault(LinkResult.RAIL, "");
+        String rail = link.rail().orElse("");
         OptionalDouble ceiling =
                 link.ceiling().stream().mapToDouble(Ceiling::gbps).findFirst();
         List<Sample> samples = new ArrayList<>();
         for (Flow flow : List.of(Flow.A_TO_B, Flow.B_TO_A)) {
-            PortRef from = flow == Flow.A_TO_B ? link.a() : link.b();
-            PortRef to = flow == Flow.A_TO_B ? link.b() : link.a();
-            if (link.settings().containsKey(LinkResult.failureKey(flow))) {
+            PortRef from = link.source(flow);
+            PortRef to = link.destination(flow);
+            if (link.failures().stream().anyMatch(failure -> failure.flow() == flow)) {
                 samples.add(new Sample(rail, from, to, -1, ceiling, true));
             }
             link.measurements().stream()
                     .filter(each -> each.flow() == flow
-                            && each.variant().orElse("retest").startsWith("retest"))
+                            && each.memory() == Measurement.Memory.HOST
+                            && each.purpose() != Measurement.Purpose.INCAST)
                     .forEach(each -> each.bandwidth()
                             .ifPresent(bandwidth -> samples.add(new Sample(
                                     rail,
@@ -135,13 +135,9 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
                                     to,
                                     bandwidth.gbps(),
                                     ceiling,
-                                    each.variant().isEmpty()))));
+                                    each.purpose() == Measurement.Purpose.FIRST_TRY))));
         }
         return samples.stream();
-    }
-
-    static boolean isIncast(Measurement measurement) {
-        return measurement.variant().equals(Optional.of("incast"));
     }
 
     private static Cell cell(@Nullable Sample sample, ToDoubleFunction<Sample> percent) {

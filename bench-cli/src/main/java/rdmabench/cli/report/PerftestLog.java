@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -16,6 +15,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Flow;
@@ -189,20 +189,25 @@ final class PerftestLog {
         String qps = test.fields().getOrDefault("Number of qps", "");
         test.measurements()
                 .add(new Measurement(
-                        test.operation().name().toLowerCase(Locale.ROOT),
-                        test.fields().getOrDefault("Connection type", "RC").toLowerCase(Locale.ROOT),
+                        Measurement.Verb.of(test.operation()),
+                        Stream.of(Measurement.Protocol.values())
+                                .filter(each -> each.name().equals(test.fields().get("Connection type")))
+                                .findFirst()
+                                .orElse(Measurement.Protocol.RC),
                         (int) row[0],
                         test.bidirectional()
                                 ? Flow.BOTH
                                 : Flow.of(test.operation(), isBandwidth ? Metric.BANDWIDTH : Metric.LATENCY, true),
-                        Optional.empty(),
+                        Measurement.Purpose.FIRST_TRY,
+                        Measurement.Memory.HOST,
                         qps.matches("\\d{1,9}") ? Integer.parseInt(qps) : 1,
                         1,
                         isBandwidth ? Optional.of(bandwidth(row, heading)) : Optional.empty(),
                         isBandwidth
                                 ? Optional.empty()
                                 : Optional.of(latency(row, !test.operation().fetches())),
-                        OptionalDouble.empty()));
+                        OptionalDouble.empty(),
+                        Optional.empty()));
     }
 
     /** Older releases write MB/sec for mebibytes. */
@@ -264,12 +269,14 @@ final class PerftestLog {
         }
         return new RunDocument(
                 RunDocument.SCHEMA_VERSION,
+                RunDocument.Kind.PERFTEST,
                 unfinished > 0 ? Verdict.ERROR : Verdict.PASS,
                 unfinished > 0
                         ? unfinished + " of the " + tests.size()
                                 + " tests in this output of perftest broke off or gave no result"
                         : "perftest gave these figures; they are not judged",
                 new Invocation("perftest", List.of(), Optional.empty(), OptionalDouble.empty(), false),
+                Optional.empty(),
                 List.of(),
                 List.of(),
                 links,

@@ -53,12 +53,12 @@ record RunView(SavedRun run) {
         record Result(LinkResult link, Measurement measurement) {}
         List<Result> all = run.document().links().stream()
                 .flatMap(link -> link.measurements().stream()
-                        .filter(each -> !HeatMap.isIncast(each))
+                        .filter(each -> each.purpose() != Measurement.Purpose.INCAST)
                         .map(each -> new Result(link, each)))
                 .toList();
         Map<String, String> facts = new LinkedHashMap<>();
         run.document().checks().stream()
-                .filter(check -> !check.name().startsWith("host "))
+                .filter(check -> check.host().isEmpty())
                 .forEach(check -> facts.put(check.name(), check.detail()));
         return new Section(
                 "The slowest " + Math.min(SHOWN_OF_A_FABRIC, all.size()) + " of " + all.size(),
@@ -72,7 +72,7 @@ record RunView(SavedRun run) {
                                 / result.measurement().ceilingGbps().orElse(1)))
                         .limit(SHOWN_OF_A_FABRIC)
                         .map(result -> Stream.concat(
-                                        Stream.of(result.link().settings().getOrDefault(LinkResult.RAIL, "")),
+                                        Stream.of(result.link().rail().orElse("")),
                                         Wording.row(result.link(), result.measurement()).stream())
                                 .toList())
                         .toList());
@@ -106,7 +106,7 @@ record RunView(SavedRun run) {
                 .map(event -> List.of(
                         Instant.ofEpochMilli(event.time().toEpochMilli()).toString(),
                         event.where().toString(),
-                        event.kind().replace('_', ' '),
+                        Wording.words(event.kind()),
                         event.detail()))
                 .toList();
         if (!events.isEmpty()) {

@@ -6,9 +6,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import rdmabench.document.Variants;
 import rdmabench.model.Flow;
 import rdmabench.model.Invocation;
 import rdmabench.model.LinkResult;
@@ -23,13 +25,23 @@ public final class Wording {
     /** Such as {@code write bandwidth} or {@code send latency (UD)}. */
     public static String test(Measurement measurement) {
         List<String> notes = new ArrayList<>();
-        if (!Set.of("rc", "tcp").contains(measurement.transport())) {
-            notes.add(measurement.transport().toUpperCase(Locale.ROOT));
+        if (!Set.of(Measurement.Protocol.RC, Measurement.Protocol.TCP).contains(measurement.transport())) {
+            notes.add(measurement.transport().name());
         }
-        measurement.variant().ifPresent(notes::add);
-        return measurement.operation().replace('_', ' ').replace("tcp", "TCP")
+        conditions(measurement).ifPresent(notes::add);
+        return (measurement.operation() == Measurement.Verb.TCP ? "TCP" : words(measurement.operation()))
                 + (measurement.latency().isPresent() ? " latency" : " bandwidth")
                 + (notes.isEmpty() ? "" : " (" + String.join(", ", notes) + ")");
+    }
+
+    /** What sets a measurement apart from a plain first try, such as {@code GPU memory, retest}. */
+    public static Optional<String> conditions(Measurement measurement) {
+        return Variants.of(measurement);
+    }
+
+    /** Such as {@code port down} for {@code PORT_DOWN}. */
+    public static String words(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 
     public static String direction(LinkResult link, Flow flow) {
@@ -91,7 +103,7 @@ public final class Wording {
             latency.percentileUs(99.9).ifPresent(us -> text.add("p99.9 " + number(us)));
             latency.percentileUs(100).ifPresent(us -> text.add("max " + number(us)));
         });
-        if (measurement.streams() > 1 && !measurement.transport().equals("tcp")) {
+        if (measurement.streams() > 1 && measurement.transport() != Measurement.Protocol.TCP) {
             text.add(measurement.streams() + " QPs");
         }
         return text.toString();

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +31,7 @@ class CheckGpuTest {
     @Test
     void withoutPeerMemoryBothDirectionsAreMeasuredThroughDmaBuf() {
         assertThat(check("1", "PEER_MEMORY=0").link().measurements())
-                .filteredOn(each -> each.variant().equals(Optional.of("GPU memory")))
+                .filteredOn(each -> each.memory() == Measurement.Memory.GPU)
                 .extracting(Measurement::flow)
                 .containsExactly(Flow.A_TO_B, Flow.B_TO_A);
     }

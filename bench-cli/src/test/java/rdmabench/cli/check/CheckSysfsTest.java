@@ -85,7 +85,7 @@ class CheckSysfsTest {
             Judged run = Judged.of(client.await());
             assertThat(run.assertFailed("link-errors").host()).isEqualTo("127.0.0.1");
             assertThat(run.link().bitErrorRate()).isEmpty();
-            assertThat(run.document().events()).extracting(RunEvent::kind).contains("counter_change");
+            assertThat(run.document().events()).extracting(RunEvent::kind).contains(RunEvent.Kind.COUNTER_CHANGE);
         }
     }
 }

@@ -80,7 +80,7 @@ public record Judged(Outcome outcome, RunDocument document) {
     /** The first such measurement, which is that of large messages. */
     public Bandwidth bandwidth(String operation, Flow flow) {
         return link().measurements().stream()
-                .filter(each -> each.operation().equals(operation) && each.flow() == flow)
+                .filter(each -> each.operation().name().equalsIgnoreCase(operation) && each.flow() == flow)
                 .flatMap(each -> each.bandwidth().stream())
                 .findFirst()
                 .orElseThrow();

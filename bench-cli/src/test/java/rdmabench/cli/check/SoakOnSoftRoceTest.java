@@ -31,7 +31,8 @@ class SoakOnSoftRoceTest {
             run.assertFailed("link-flap");
             assertThat(run.document().events())
                     .extracting(RunEvent::kind)
-                    .containsSubsequence("port_down", "port_active", "reconnection");
+                    .containsSubsequence(
+                            RunEvent.Kind.PORT_DOWN, RunEvent.Kind.PORT_ACTIVE, RunEvent.Kind.RECONNECTION);
             assertThat(run.link().endurance().orElseThrow().reconnections()).isPositive();
             assertThat(run.link().endurance().orElseThrow().worstIntervalGbps()).isZero();
             assertThat(run.link().endurance().orElseThrow().longestStallSeconds())

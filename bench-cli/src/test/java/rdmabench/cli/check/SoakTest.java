@@ -36,7 +36,7 @@ class SoakTest {
         Judged run = soak("STALL=2500:200", "--duration 3");
         assertThat(run.assertFailed("stall").summary()).contains("stood still");
         assertThat(run.link().endurance().orElseThrow().longestStallSeconds()).isGreaterThan(0.1);
-        assertThat(run.document().events()).extracting(RunEvent::kind).contains("stall");
+        assertThat(run.document().events()).extracting(RunEvent::kind).contains(RunEvent.Kind.STALL);
     }
 
     @Test

@@ -106,7 +106,7 @@ class FabricTest {
             Judged run = Judged.of(running.await()).assertCouldNotRun("2 of 5 hosts");
             assertThat(blamed(run)).containsExactly(absent, name(0));
             assertThat(run.document().checks())
-                    .filteredOn(check -> check.name().startsWith("host ")
+                    .filteredOn(check -> check.host().isPresent()
                             && Set.of(Check.Status.PASS, Check.Status.WARN).contains(check.status()))
                     .hasSize(3);
         }

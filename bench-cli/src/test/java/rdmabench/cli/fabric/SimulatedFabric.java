@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -232,17 +231,8 @@ final class SimulatedFabric implements Testbed {
                     false);
         }
         long messages = (long) (share * judge.ceiling().orElseThrow().gbps() * 250e6 / Byte.SIZE / PLAN.sizeBytes());
-        Measurement measurement = new Measurement(
-                "write",
-                "rc",
-                PLAN.sizeBytes(),
-                Flow.A_TO_B,
-                Optional.empty(),
-                4,
-                1,
-                Optional.of(Bandwidth.of(new Throughput(PLAN.sizeBytes(), messages, 250_000_000, 0, 0))),
-                Optional.empty(),
-                OptionalDouble.empty());
+        Measurement measurement = PLAN.measurement(
+                Flow.A_TO_B, Bandwidth.of(new Throughput(PLAN.sizeBytes(), messages, 250_000_000, 0, 0)));
         return new Reading(way, link, judge, Optional.of(measurement), Optional.empty(), false);
     }
 
