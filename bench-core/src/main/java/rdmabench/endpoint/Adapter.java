@@ -8,6 +8,7 @@ import java.util.function.BiFunction;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Resource;
 import rdmabench.os.RunException;
+import rdmabench.os.UnsupportedException;
 import rdmabench.spec.Gid;
 import rdmabench.spec.LinkLayer;
 import rdmabench.spec.Metric;
@@ -109,21 +110,32 @@ public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort
         QueueSpec queues = spec.queues();
         PortAttributes port = firstPort().attributes();
         if (workload.operation().isAtomic() && !attributes.supportsAtomics()) {
-            throw new RunException(device.name() + " does not support atomic operations");
+            throw new UnsupportedException(device.name() + " does not support atomic operations");
         }
         if (attributes.isEfa() && (workload.transport() != Transport.UD || queues.cqModeration() > 1)) {
-            throw new RunException(device.name() + " is an EFA device, which runs only sends with -c UD -Q 1");
+            throw new UnsupportedException(
+                    device.name() + " is an EFA device, which runs only sends with -c UD -Q 1",
+                    device.name() + " is an EFA device, which has no "
+                            + (workload.transport() == Transport.UD
+                                    ? "unsignalled sends"
+                                    : workload.transport() + " QPs"));
         }
-        requireAtMost("--size", workload.sizeBytes(), port.maxMessageBytes());
-        requireAtMost("--qp", queues.qps(), attributes.maxQps());
-        requireAtMost("--tx-depth", queues.txDepth(), attributes.maxQueueDepth());
-        requireAtMost("--vector", queues.eventVector().orElse(0), Math.max(0, device.completionVectors() - 1));
-        requireAtMost("--pkey_index", spec.path().pkeyIndex(), Math.max(0, port.pkeyTableLength() - 1));
+        requireAtMost("--size", "the message size", workload.sizeBytes(), port.maxMessageBytes());
+        requireAtMost("--qp", "the number of QPs", queues.qps(), attributes.maxQps());
+        requireAtMost("--tx-depth", "the send queue depth", queues.txDepth(), attributes.maxQueueDepth());
+        requireAtMost(
+                "--vector",
+                "the completion vector",
+                queues.eventVector().orElse(0),
+                Math.max(0, device.completionVectors() - 1));
+        requireAtMost(
+                "--pkey_index", "the P_Key index", spec.path().pkeyIndex(), Math.max(0, port.pkeyTableLength() - 1));
     }
 
-    void requireAtMost(String what, long value, long limit) {
+    void requireAtMost(String option, String meaning, long value, long limit) {
         if (value > limit) {
-            throw new RunException(what + " is " + value + ", and " + device.name() + " allows at most " + limit);
+            String excess = " is " + value + ", and " + device.name() + " allows at most " + limit;
+            throw new UnsupportedException(option + excess, meaning + excess);
         }
     }
 

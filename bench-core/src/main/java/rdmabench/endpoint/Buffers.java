@@ -3,6 +3,7 @@ package rdmabench.endpoint;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalInt;
@@ -13,6 +14,7 @@ import rdmabench.memory.GpuBuffer;
 import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.CloseStack;
 import rdmabench.spec.MemorySpec;
+import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
@@ -53,6 +55,15 @@ final class Buffers {
                 : OptionalInt.empty();
         if (memory.isOnGpu() && spec.workload().operation().isSend()) {
             GpuBuffer.keepReceivesFromProcessor();
+        }
+        if (memory.compact()
+                && spec.workload().metric() == Metric.BANDWIDTH
+                && !spec.workload().verified()) {
+            RegisteredBuffer only =
+                    owned.push(RegisteredBuffer.allocate(domain, memory.location(), areaBytes, access(basis)));
+            fill(only.buffer(), spec, areaBytes, 1);
+            return Collections.nCopies(
+                    qps, new Areas(only, 0, 0, nullKey.orElse(only.region().localKey())));
         }
         List<Areas> all = new ArrayList<>();
         while (all.size() < qps) {

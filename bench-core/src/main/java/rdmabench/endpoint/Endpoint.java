@@ -16,6 +16,7 @@ import rdmabench.os.Resource;
 import rdmabench.os.RunException;
 import rdmabench.os.Sysfs;
 import rdmabench.os.Topology;
+import rdmabench.os.UnsupportedException;
 import rdmabench.result.BandwidthResult;
 import rdmabench.result.LatencyResult;
 import rdmabench.spec.QueueSpec;
@@ -144,7 +145,11 @@ public final class Endpoint implements Resource {
                 return queuePair;
             } catch (NativeCallException e) {
                 if (inlineBytes == 0 || basis.spec().queues().inlineBytes().isPresent()) {
-                    throw e;
+                    throw e.isUnsupported() && config.transport() != Transport.RAW_PACKET
+                            ? new UnsupportedException(
+                                    String.valueOf(e.getMessage()),
+                                    basis.adapter().device().name() + " has no " + config.transport() + " QPs")
+                            : e;
                 }
                 inlineBytes = (inlineBytes - 1) & -Integer.BYTES;
             }

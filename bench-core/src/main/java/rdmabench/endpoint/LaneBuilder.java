@@ -3,12 +3,14 @@ package rdmabench.endpoint;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import rdmabench.loop.CreditWriter;
 import rdmabench.loop.ReceiveLane;
 import rdmabench.loop.ReceiveRules;
 import rdmabench.loop.SendLane;
 import rdmabench.loop.SendRules;
 import rdmabench.loop.Verifier;
+import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.RawMemory;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
@@ -107,7 +109,7 @@ final class LaneBuilder {
                 workload.operation().hasImmediate());
     }
 
-    ReceiveLane receiveLane(Lane lane, int index) {
+    ReceiveLane receiveLane(Lane lane, int index, @Nullable CreditWriter credits) {
         long area = lane.areas.exposed() + geometry.receiveOffset();
         FrameRing ring = endpoint.forwards() ? endpoint.frames : null;
         Rotation slots = ring == null ? geometry.destinations(area, sizeBytes) : ring.rotation();
@@ -124,16 +126,8 @@ final class LaneBuilder {
         if (workload.verified()) {
             built.verifyWith(verifier(lane, area, lane.areas.local()));
         }
-        if (endpoint.credits != null) {
-            Span count = new Span(
-                    Endpoint.creditAddress(endpoint.credits, lane) + Integer.BYTES,
-                    Integer.BYTES,
-                    endpoint.credits.region().localKey());
-            built.grantCredits(creditWriter(lane, count, 0));
-        } else if (endpoint.basis.reportsChecking()) {
-            Span count =
-                    new Span(lane.areas.local() + geometry.spareWordOffset(), Integer.BYTES, lane.areas.localKey());
-            built.grantCredits(creditWriter(lane, count, geometry.spareWordOffset()));
+        if (credits != null) {
+            built.grantCredits(credits);
         }
         return built;
     }
@@ -143,11 +137,24 @@ final class LaneBuilder {
                 lane.index, sizeBytes, geometry.destinations(ring, sizeBytes), geometry.sources(pattern, sizeBytes));
     }
 
-    private CreditWriter creditWriter(Lane lane, Span count, long peerOffset) {
-        SendList write = SendList.of(
-                arena,
-                lane.queuePair(),
-                List.of(SendRequest.of(Operation.WRITE, count, lane.target(lane.peer.memoryAddress() + peerOffset))));
-        return new CreditWriter(write, count.address(), queues.rxDepth());
+    CreditWriter creditWriter(Lane lane, int index) {
+        RegisteredBuffer credits = endpoint.credits;
+        long peerOffset = credits == null ? geometry.spareWordOffset() : 0;
+        Span count = credits == null
+                ? new Span(lane.areas.local() + peerOffset, Integer.BYTES, lane.areas.localKey())
+                : new Span(
+                        Endpoint.creditAddress(credits, lane) + Integer.BYTES,
+                        Integer.BYTES,
+                        credits.region().localKey());
+        SendRequest write = new SendRequest(
+                Operation.WRITE,
+                count,
+                lane.target(lane.peer.memoryAddress() + peerOffset),
+                false,
+                true,
+                SendLane.id(index, 0),
+                0);
+        return new CreditWriter(
+                SendList.of(arena, lane.queuePair(), List.of(write)), count.address(), queues.rxDepth());
     }
 }

@@ -69,6 +69,15 @@ final class Meter {
         return messages;
     }
 
+    /** Grows while any loop that still expects messages is polling. */
+    long drainsOfUnfinished() {
+        long drains = 0;
+        for (Tally tally : tallies) {
+            drains += tally.hasFinished() ? 0 : tally.drains();
+        }
+        return drains;
+    }
+
     /** When the first thread started. */
     Reading atStart() {
         return earliest(Tally::startNanos, Tally::messagesBeforeStart);

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import rdmabench.loop.Marks;
 import rdmabench.loop.MeasuredWindow;
+import rdmabench.loop.ProgressLog;
 import rdmabench.loop.Stop;
 import rdmabench.loop.WarmUp;
 import rdmabench.os.CloseStack;
@@ -20,7 +21,9 @@ import rdmabench.os.RunException;
 import rdmabench.result.BandwidthResult;
 import rdmabench.result.LatencyResult;
 import rdmabench.result.PeakRate;
+import rdmabench.result.SteadyState;
 import rdmabench.result.Throughput;
+import rdmabench.spec.Metric;
 import rdmabench.spec.RunLength;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Transport;
@@ -127,7 +130,10 @@ final class Run implements Watchdog.Verdict {
                 .plus(pause);
         // A receiver's time starts with the first arrival, so it can end one pause after the sender's.
         Duration lag = length instanceof RunLength.Timed ? pause : Duration.ZERO;
-        return new Watchdog(sent, received, keeper, oversight, patience, lag, this);
+        List<Standstill> standstills = spec.workload().metric() == Metric.LATENCY
+                ? List.of(new Standstill(List.of(sent, received)))
+                : List.of(new Standstill(List.of(sent)), new Standstill(List.of(received)));
+        return new Watchdog(sent, received, standstills, keeper, oversight, patience, lag, this);
     }
 
     private Meter meter(Direction direction) {
@@ -180,7 +186,8 @@ final class Run implements Watchdog.Verdict {
             verified = spec.workload().operation().fetches() ? sent.messages() : received.messages();
         }
         if (length instanceof RunLength.Counted) {
-            return new BandwidthResult(sent.whole(sizeBytes, peak()), received.whole(sizeBytes, 0), verified);
+            Optional<Throughput> whole = sent.whole(sizeBytes, peak());
+            return new BandwidthResult(whole, received.whole(sizeBytes, 0), verified, steadySamples(whole));
         }
         BandwidthResult window =
                 requireNonNull(timekeeper).window().orElse(new BandwidthResult(Optional.empty(), Optional.empty(), 0));
@@ -199,6 +206,16 @@ final class Run implements Watchdog.Verdict {
                         observation
                                 + ", which is too short for this --rate_limit; raise --duration, or lower --burst_size or --cq-mod")
                 : missingMessages(observation);
+    }
+
+    private List<Throughput> steadySamples(Optional<Throughput> whole) {
+        List<ProgressLog> logs = new ArrayList<>();
+        for (Worker worker : workers) {
+            if (worker.progress != null) {
+                logs.add(worker.progress);
+            }
+        }
+        return logs.isEmpty() ? List.of() : SteadyState.slices(logs, whole.orElseThrow());
     }
 
     private double peak() {

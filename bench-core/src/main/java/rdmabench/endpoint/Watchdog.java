@@ -1,6 +1,7 @@
 package rdmabench.endpoint;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import rdmabench.control.PeerLostException;
@@ -17,6 +18,7 @@ final class Watchdog implements Resource {
 
     private final Meter sent;
     private final Meter received;
+    private final List<Standstill> standstills;
     private final Timekeeper timekeeper;
     private final Oversight oversight;
     private final Duration patience;
@@ -29,6 +31,7 @@ final class Watchdog implements Resource {
 
     private long lastMessages;
     private long lastProgressNanos;
+    private long lastTickNanos;
     private int ticksSincePeerLeft;
     private int idleTicksSincePeerFinished;
 
@@ -46,6 +49,7 @@ final class Watchdog implements Resource {
     Watchdog(
             Meter sent,
             Meter received,
+            List<Standstill> standstills,
             Timekeeper timekeeper,
             Oversight oversight,
             Duration patience,
@@ -53,6 +57,7 @@ final class Watchdog implements Resource {
             Verdict verdict) {
         this.sent = sent;
         this.received = received;
+        this.standstills = standstills;
         this.timekeeper = timekeeper;
         this.oversight = oversight;
         this.patience = patience;
@@ -67,6 +72,7 @@ final class Watchdog implements Resource {
     /** From now until the close, the control channel is this thread's. Arming wakes nothing, as the loops are about to start. */
     void arm() {
         lastProgressNanos = System.nanoTime();
+        lastTickNanos = lastProgressNanos;
         armed = true;
     }
 
@@ -76,6 +82,7 @@ final class Watchdog implements Resource {
             while (!closed) {
                 LockSupport.parkNanos(sleepNanos);
                 if (armed && !closed) {
+                    reportStandstill();
                     sleepNanos = Math.min(TICK_NANOS, timekeeper.advance());
                     if (timekeeper.isOver() || oversight.stopRequested()) {
                         verdict.stop();
@@ -88,6 +95,20 @@ final class Watchdog implements Resource {
             }
         } catch (RuntimeException e) {
             verdict.fail(e);
+        }
+    }
+
+    private void reportStandstill() {
+        long now = System.nanoTime();
+        // After a longer sleep, the whole process may have been stopped.
+        long elapsed = Math.min(now - lastTickNanos, TICK_NANOS);
+        lastTickNanos = now;
+        long longest = 0;
+        for (Standstill standstill : standstills) {
+            longest = Math.max(longest, standstill.after(elapsed));
+        }
+        if (longest > 0) {
+            oversight.standstill(longest);
         }
     }
 

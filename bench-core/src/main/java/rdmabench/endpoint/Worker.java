@@ -8,12 +8,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import rdmabench.loop.AnsweringLoop;
 import rdmabench.loop.BandwidthLoop;
+import rdmabench.loop.CreditWriter;
 import rdmabench.loop.ForwardLoop;
 import rdmabench.loop.LatencyLoop;
 import rdmabench.loop.Loop;
 import rdmabench.loop.Marker;
 import rdmabench.loop.Marks;
 import rdmabench.loop.Pacer;
+import rdmabench.loop.ProgressLog;
 import rdmabench.loop.ReceiveLane;
 import rdmabench.loop.Receiver;
 import rdmabench.loop.RoundTrips;
@@ -23,6 +25,7 @@ import rdmabench.loop.Stop;
 import rdmabench.loop.Tally;
 import rdmabench.os.Pages;
 import rdmabench.spec.Metric;
+import rdmabench.spec.QueueSpec;
 import rdmabench.spec.RateLimit;
 import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
@@ -37,12 +40,14 @@ final class Worker {
     final @Nullable Sender sender;
     final @Nullable Receiver receiver;
     final @Nullable Marks marks;
+    final @Nullable ProgressLog progress;
     final RoundTrips roundTrips;
 
     private final Endpoint endpoint;
     private final TestSpec spec;
     private final QueueGroup group;
     private final LaneBuilder builder;
+    private final List<CreditWriter> creditWriters = new ArrayList<>();
     private final List<SendLane> sendLanes = new ArrayList<>();
     private final List<ReceiveLane> receiveLanes = new ArrayList<>();
 
@@ -56,6 +61,19 @@ final class Worker {
         builder = new LaneBuilder(endpoint, arena, sizeBytes, length.messagesPerQp());
         boolean findsPeak = spec.recording().peak() && workload.sends(role) && length instanceof RunLength.Counted;
         marks = findsPeak ? new Marks(length.messagesPerQp() * group.lanes.size()) : null;
+        boolean findsSteadyState = spec.recording().steadyState()
+                && workload.metric() == Metric.BANDWIDTH
+                && workload.sends(role)
+                && length instanceof RunLength.Counted;
+        progress = findsSteadyState
+                ? new ProgressLog(
+                        length.messagesPerQp() * group.lanes.size(), (long) messagesPerRoundTrip() * group.lanes.size())
+                : null;
+        if (endpoint.basis.postsCredits() && workload.receives(role)) {
+            for (Lane lane : group.lanes) {
+                creditWriters.add(builder.creditWriter(lane, creditWriters.size()));
+            }
+        }
         sender = workload.sends(role) || endpoint.credits != null
                 ? sender(arena, sizeBytes, workload.sends(role))
                 : null;
@@ -76,6 +94,16 @@ final class Worker {
             loop = new LatencyLoop(
                     requireNonNull(sender), receiver, marker, waiter, roundTrips, schedule(spec, role, length), stop);
         }
+    }
+
+    /** The most that one QP can complete in a round trip. */
+    private int messagesPerRoundTrip() {
+        QueueSpec queues = spec.queues();
+        int batch = Math.max(queues.cqModeration(), queues.postList());
+        int depth = queues.txDepth() - queues.txDepth() % batch;
+        return spec.workload().operation().fetches() && batch == 1
+                ? Math.clamp(endpoint.outstandingReads(), 1, depth)
+                : depth;
     }
 
     private Loop bandwidthLoop(Arena arena, @Nullable CompletionWaiter waiter, Stop stop) {
@@ -110,14 +138,18 @@ final class Worker {
                         Pages.roundUp(limit.burstMessages(), spec.queues().postList()));
         return new Sender(
                 sendLanes,
+                creditWriters,
                 Completions.of(arena, group.sendCompletions, spec.queues().pollBatch()),
                 pacer,
-                marks);
+                marks,
+                progress);
     }
 
     private Receiver receiver(Arena arena) {
         for (Lane lane : group.lanes) {
-            receiveLanes.add(builder.receiveLane(lane, receiveLanes.size()));
+            int index = receiveLanes.size();
+            receiveLanes.add(
+                    builder.receiveLane(lane, index, creditWriters.isEmpty() ? null : creditWriters.get(index)));
         }
         Receiver built = new Receiver(
                 receiveLanes,

@@ -5,23 +5,38 @@ import rdmabench.verbs.SendList;
 
 /** Tells a sender how many messages have been taken. iWARP needs this, as a send that finds no receive ends the connection. */
 public final class CreditWriter {
+    /** The send queue has room for no more. A further count waits until one of these completes. */
+    public static final int MAX_IN_FLIGHT = 4;
+
     private final SendList write;
     private final long sourceAddress;
     private final int interval;
-    private int untilNext;
+    private long received;
+    private long reported;
+    private int inFlight;
 
-    /** {@code write} copies the 4 bytes at {@code sourceAddress} to the sender, under an id that covers no message. */
+    /** {@code write} copies the 4 bytes at {@code sourceAddress} to the sender. Its id names the lane and covers no message. */
     public CreditWriter(SendList write, long sourceAddress, int receiveDepth) {
         this.write = write;
         this.sourceAddress = sourceAddress;
         this.interval = Math.max(1, receiveDepth / 3);
-        this.untilNext = interval;
     }
 
-    void onReceive(int messages, long received) {
-        untilNext -= messages;
-        if (untilNext <= 0) {
-            untilNext = Math.max(1, untilNext + interval);
+    void onReceive(long total) {
+        received = total;
+        writeIfDue();
+    }
+
+    /** The first completions of a run may be those of the last run's writes. */
+    void onWritten(int writes) {
+        inFlight = Math.max(0, inFlight - writes);
+        writeIfDue();
+    }
+
+    private void writeIfDue() {
+        if (received - reported >= interval && inFlight < MAX_IN_FLIGHT) {
+            reported = received;
+            inFlight++;
             RawMemory.putInt(sourceAddress, (int) received);
             write.post();
         }

@@ -128,6 +128,7 @@ public final class LatencyLoop implements Loop {
     /** Returns false when told to stop. */
     private boolean awaitPeer() {
         while (!(marker != null ? marker.takeNext() : receiver != null && receiver.collect() != 0)) {
+            sender.tally().noteDrained();
             if (!idle()) {
                 return false;
             }

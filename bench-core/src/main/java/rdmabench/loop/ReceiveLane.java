@@ -48,7 +48,7 @@ public final class ReceiveLane {
             replenish();
         }
         if (credits != null) {
-            credits.onReceive(messages, received);
+            credits.onReceive(received);
         }
     }
 

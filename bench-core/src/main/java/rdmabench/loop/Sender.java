@@ -11,6 +11,8 @@ public final class Sender {
     private final long total;
     private final @Nullable Pacer pacer;
     private final @Nullable Marks marks;
+    private final @Nullable ProgressLog progress;
+    private final CreditWriter[] creditWriters;
     private final Tally tally = new Tally();
 
     private long posted;
@@ -19,8 +21,16 @@ public final class Sender {
     private long allowance = Long.MAX_VALUE;
     private int sighted;
 
-    /** With no lanes it only clears away the completions of a receiver's credit writes. */
-    public Sender(List<SendLane> lanes, Completions completions, @Nullable Pacer pacer, @Nullable Marks marks) {
+    /** Credit writes complete on the send CQ, so an end that only receives has a sender with no lanes for them. */
+    public Sender(
+            List<SendLane> lanes,
+            List<CreditWriter> creditWriters,
+            Completions completions,
+            @Nullable Pacer pacer,
+            @Nullable Marks marks,
+            @Nullable ProgressLog progress) {
+        this.creditWriters = creditWriters.toArray(new CreditWriter[0]);
+        this.progress = progress;
         this.lanes = lanes.toArray(new SendLane[0]);
         this.completions = completions;
         this.total = lanes.isEmpty() ? 0 : Totals.of(lanes.getFirst().quota(), lanes.size());
@@ -36,6 +46,9 @@ public final class Sender {
         tally.start(nanos, 0);
         if (marks != null) {
             marks.add(nanos, 0, 0);
+        }
+        if (progress != null) {
+            progress.start(nanos);
         }
     }
 
@@ -116,6 +129,8 @@ public final class Sender {
             if (messages != 0) {
                 lanes[(int) id].complete(messages);
                 covered += messages;
+            } else {
+                creditWriters[(int) id].onWritten(next - first);
             }
         }
         if (covered != 0) {
@@ -123,6 +138,9 @@ public final class Sender {
         }
         if (!filledBatch(found)) {
             tally.noteDrained();
+            if (progress != null && progress.isNear(completed)) {
+                progress.drained(System.nanoTime(), completed);
+            }
         }
         return found;
     }

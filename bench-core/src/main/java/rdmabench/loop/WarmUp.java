@@ -180,9 +180,11 @@ public final class WarmUp {
         }
         return new Sender(
                 List.of(lane),
+                List.of(),
                 completions,
                 spec.pacing().rateLimit().isPresent() ? new Pacer(Double.MAX_VALUE, 1) : null,
-                spec.recording().peak() ? new Marks(MESSAGES) : null);
+                spec.recording().peak() ? new Marks(MESSAGES) : null,
+                spec.recording().steadyState() ? new ProgressLog(MESSAGES, 1) : null);
     }
 
     private Receiver receiver(Completions completions) {

@@ -1,5 +1,7 @@
 package rdmabench.os;
 
+import rdmabench.bindings.libc.libc_h;
+
 /** A native function that failed. */
 public final class NativeCallException extends RunException {
     private final int errno;
@@ -19,6 +21,11 @@ public final class NativeCallException extends RunException {
 
     public int errno() {
         return errno;
+    }
+
+    /** Whether the driver says that it does not have the feature at all. */
+    public boolean isUnsupported() {
+        return errno == libc_h.EOPNOTSUPP() || errno == libc_h.EPROTONOSUPPORT();
     }
 
     /** The same failure, with its likely cause added to the message. */

@@ -11,6 +11,7 @@ import java.util.List;
  *
  * @param nullRegion whether local data comes from and goes to nowhere
  * @param payloadWords little-endian words repeated through the buffer; empty for random bytes
+ * @param compact whether to pin as little as possible; see {@link TestSpec#compact}
  */
 public record MemorySpec(
         Location location,
@@ -18,7 +19,8 @@ public record MemorySpec(
         boolean relaxedOrdering,
         boolean regionPerQp,
         boolean nullRegion,
-        List<Integer> payloadWords) {
+        List<Integer> payloadWords,
+        boolean compact) {
     public static final MemorySpec DEFAULT = new MemorySpec(new HostPages(), false, true, false, false, List.of());
 
     public MemorySpec {
@@ -32,8 +34,23 @@ public record MemorySpec(
         }
     }
 
+    /** With perftest's layout of buffers and queues. */
+    public MemorySpec(
+            Location location,
+            boolean onDemandPaging,
+            boolean relaxedOrdering,
+            boolean regionPerQp,
+            boolean nullRegion,
+            List<Integer> payloadWords) {
+        this(location, onDemandPaging, relaxedOrdering, regionPerQp, nullRegion, payloadWords, false);
+    }
+
     public MemorySpec at(Location other) {
-        return new MemorySpec(other, onDemandPaging, relaxedOrdering, regionPerQp, nullRegion, payloadWords);
+        return new MemorySpec(other, onDemandPaging, relaxedOrdering, regionPerQp, nullRegion, payloadWords, compact);
+    }
+
+    MemorySpec compacted() {
+        return new MemorySpec(location, onDemandPaging, relaxedOrdering, regionPerQp, nullRegion, payloadWords, true);
     }
 
     public boolean isOnGpu() {

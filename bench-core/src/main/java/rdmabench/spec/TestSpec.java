@@ -78,6 +78,19 @@ public record TestSpec(
         return memory.relaxedOrdering() && !workload.watchesMemory();
     }
 
+    /**
+     * The same test, pinning as little memory as possible. In an unverified bandwidth test, all QPs of an end share one
+     * area of one message (at least a page) as source and destination. A queue that an end does not use has one entry,
+     * and a send CQ has room only for the signalled requests.
+     */
+    public TestSpec compact() {
+        return withMemory(memory.compacted());
+    }
+
+    public TestSpec withRecording(Recording other) {
+        return new TestSpec(workload, queues, path, memory, pacing, placement, other, timeout);
+    }
+
     public TestSpec withMemory(MemorySpec other) {
         return new TestSpec(workload, queues, path, other, pacing, placement, recording, timeout);
     }

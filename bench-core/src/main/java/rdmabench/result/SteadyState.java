@@ -1,0 +1,162 @@
+package rdmabench.result;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import rdmabench.loop.ProgressLog;
+
+/**
+ * Cuts the steady part of a counted run into slices.
+ *
+ * <p>Slices begin and end at the first completion of a window. Take 100 messages in flight and a round trip of 10 ms:
+ * they complete in a burst of 1 ms, once every 10 ms. From message 1 to message 201 is 20 ms, which gives the true 10,000
+ * a second. From message 1 to message 200 is 11 ms, which would give 18,000.
+ *
+ * <p>An edge also needs every thread to have just emptied its CQ. Otherwise the completions that were waiting would
+ * count in the next slice with none of their time.
+ */
+public final class SteadyState {
+    private static final int MAX_SLICES = 9;
+    /** The time of an edge must be known to this fraction of a slice. */
+    private static final double PRECISION = 0.0025;
+
+    private final List<ProgressLog> threads;
+    private final int sizeBytes;
+    /** For each thread, the entries that start a window. */
+    private final int[][] windowStarts;
+
+    private SteadyState(List<ProgressLog> threads, int sizeBytes) {
+        this.threads = threads;
+        this.sizeBytes = sizeBytes;
+        this.windowStarts = new int[threads.size()][];
+        Arrays.setAll(
+                windowStarts,
+                i -> IntStream.range(0, threads.get(i).count())
+                        .filter(threads.get(i)::startsSteadyWindow)
+                        .toArray());
+    }
+
+    /** Returns just {@code whole} if the run has no two usable edges. */
+    public static List<Throughput> slices(List<ProgressLog> threads, Throughput whole) {
+        SteadyState run = new SteadyState(threads, whole.sizeBytes());
+        List<Long> candidates = run.candidates();
+        for (int slices = Math.min(MAX_SLICES, candidates.size() - 1); slices > 0; slices--) {
+            List<Long> edges = run.edges(candidates, slices);
+            if (edges.size() > slices) {
+                return run.cut(edges);
+            }
+        }
+        return List.of(whole);
+    }
+
+    /** The times at which the last thread to start began a window, while no thread had begun to drain. */
+    private List<Long> candidates() {
+        int leader = 0;
+        long end = Long.MAX_VALUE;
+        for (int thread = 0; thread < threads.size(); thread++) {
+            int[] starts = windowStarts[thread];
+            if (starts.length < 2) {
+                return List.of();
+            }
+            leader = threads.get(thread).nanos(0) > threads.get(leader).nanos(0) ? thread : leader;
+            end = Math.min(end, threads.get(thread).nanos(starts[starts.length - 1]));
+        }
+        List<Long> times = new ArrayList<>();
+        for (int entry : windowStarts[leader]) {
+            if (threads.get(leader).nanos(entry) <= end) {
+                times.add(threads.get(leader).nanos(entry));
+            }
+        }
+        return times;
+    }
+
+    /** Picks evenly spread edges. Returns too few if the threads were not running at enough of the candidates. */
+    private List<Long> edges(List<Long> candidates, int slices) {
+        long sliceNanos = (candidates.getLast() - candidates.getFirst()) / slices;
+        List<Long> usable = candidates.stream()
+                .filter(nanos -> uncertaintyNanos(nanos) <= PRECISION * sliceNanos)
+                .toList();
+        List<Long> edges = new ArrayList<>();
+        for (int edge = 0; edge <= slices && !usable.isEmpty(); edge++) {
+            long nanos = usable.get(edge * (usable.size() - 1) / slices);
+            if (edges.isEmpty() || nanos - edges.getLast() > sliceNanos / 3) {
+                edges.add(nanos);
+            }
+        }
+        return edges;
+    }
+
+    /** How long before this time a completion may have arrived that some thread had not yet seen. */
+    private long uncertaintyNanos(long nanos) {
+        long longest = 0;
+        for (ProgressLog log : threads) {
+            longest = Math.max(longest, nanos - log.earliestNanos(firstAtOrAfter(nanos, log.count(), log::nanos)));
+        }
+        return longest;
+    }
+
+    /**
+     * The edges are at whole windows of one thread only. Another thread's burst may fall on either side of one, so its windows
+     * are spread evenly over their time. That overstates a slice if threads took bandwidth from each other, and then the plain counts are used.
+     */
+    private List<Throughput> cut(List<Long> edges) {
+        List<Throughput> counted = cut(edges, this::countedBy);
+        List<Throughput> spread = cut(edges, this::spreadBy);
+        return fastest(spread) > fastest(counted) * (1 + PRECISION) ? counted : spread;
+    }
+
+    private List<Throughput> cut(List<Long> edges, LongUnaryOperator messagesBy) {
+        List<Throughput> slices = new ArrayList<>();
+        for (int i = 1; i < edges.size(); i++) {
+            long from = edges.get(i - 1);
+            long to = edges.get(i);
+            slices.add(new Throughput(
+                    sizeBytes, messagesBy.applyAsLong(to) - messagesBy.applyAsLong(from), to - from, 0, 0));
+        }
+        return slices;
+    }
+
+    private static double fastest(List<Throughput> slices) {
+        return slices.stream().mapToDouble(Throughput::messagesPerSecond).max().orElseThrow();
+    }
+
+    private long countedBy(long nanos) {
+        long messages = 0;
+        for (ProgressLog log : threads) {
+            messages += log.completed(firstAtOrAfter(nanos + 1, log.count(), log::nanos) - 1);
+        }
+        return messages;
+    }
+
+    private long spreadBy(long nanos) {
+        double messages = 0;
+        for (int thread = 0; thread < threads.size(); thread++) {
+            ProgressLog log = threads.get(thread);
+            int[] starts = windowStarts[thread];
+            int next = Math.max(1, firstAtOrAfter(nanos, starts.length, i -> log.nanos(starts[i])));
+            int from = starts[next - 1];
+            int to = starts[next];
+            double share = (double) (nanos - log.nanos(from)) / Math.max(1, log.nanos(to) - log.nanos(from));
+            messages += log.completed(from) + share * (log.completed(to) - log.completed(from));
+        }
+        return Math.round(messages);
+    }
+
+    /** Searches {@code count} rising times. Returns {@code count} if all are earlier. */
+    private static int firstAtOrAfter(long nanos, int count, IntToLongFunction times) {
+        int low = 0;
+        int high = count;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (times.applyAsLong(middle) < nanos) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+}
