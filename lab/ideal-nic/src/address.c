@@ -7,11 +7,12 @@ static struct iphdr *ipv4_header(struct ibv_grh *grh) { return (struct iphdr *)(
 
 int check_address(struct ibv_context *context, const struct ibv_ah_attr *attr)
 {
+	enum link_layer link = adapter_of(context->device)->link;
 	struct ibv_gid_entry source;
 	if (!is_port(attr->port_num))
 		return EINVAL;
 	if (!attr->is_global)
-		return model.link == ROCE || model.link == INFINIBAND_GRH ? EINVAL : 0;
+		return link == ROCE || link == INFINIBAND_GRH ? EINVAL : 0;
 	return gid_at(context->device, attr->port_num, attr->grh.sgid_index, &source);
 }
 

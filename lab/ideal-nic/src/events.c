@@ -43,16 +43,18 @@ static void *look_for_completions(UNUSED void *argument)
 }
 
 /* Signals are for the program's own threads: perftest ends a timed run with one. */
-static void start_thread(void)
+void start_thread(void *(*run)(void *))
 {
 	pthread_t thread;
 	sigset_t all, old;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
-	if ((errno = pthread_create(&thread, NULL, look_for_completions, NULL)))
-		perror("ideal-nic: cannot start the event thread"), abort();
+	if ((errno = pthread_create(&thread, NULL, run, NULL)))
+		perror("ideal-nic: cannot start a thread"), abort();
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
+
+static void start_looking(void) { start_thread(look_for_completions); }
 
 int req_notify_cq(struct ibv_cq *verbs, int solicited_only)
 {
@@ -61,7 +63,7 @@ int req_notify_cq(struct ibv_cq *verbs, int solicited_only)
 	int error = record_call("req_notify_cq", solicited_only ? EOPNOTSUPP : 0, " cq=%u solicited_only=%d", verbs->handle, solicited_only);
 	if (error || !verbs->channel)
 		return error;
-	pthread_once(&once, start_thread);
+	pthread_once(&once, start_looking);
 	pthread_mutex_lock(&events_lock);
 	if (cq->events.announced < cq->events.polled && !cq->events.armed)
 		cq->events.announced = cq->events.polled;

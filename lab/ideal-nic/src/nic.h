@@ -30,23 +30,46 @@
 /* For code that is compiled twice, so that the default path pays nothing for the options. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
-enum { PAGE = 4096, RING = 1 << 16, MAX_DEPTH = RING / 2, MAX_QPS_PER_CQ = 1024, DEVICES = 2, MAX_PORTS = 2 };
+enum { PAGE = 4096, RING = 1 << 16, MAX_DEPTH = RING / 2, MAX_QPS_PER_CQ = 1024, MAX_DEVICES = 64, MAX_PORTS = 2 };
+enum { MAX_LIMITS = 12, MAX_READS = 256 };
 enum { MAX_GIDS = 64, MAX_PKEYS = 16, MAX_MEMBERS = 64, MULTICAST_QPN = 0xffffff, NULL_KEY = 0x7fffffff };
 
 /* settings.c */
 
-enum link { INFINIBAND, INFINIBAND_GRH, ROCE, IWARP };
+enum link_layer { INFINIBAND, INFINIBAND_GRH, ROCE, IWARP, UNSPECIFIED };
 enum gid_form { GID_EMPTY, GID_LINK_LOCAL, GID_IPV6, GID_IPV4, GID_MAC };
 
+enum direction { OUT, IN };
+enum memory { HOST_MEMORY = 1, GPU_MEMORY = 2 };
+
+/* A rate that all ports which name it share. `member` counts a bond's members from 1, and 0 holds for every QP. */
+struct limit { char name[40]; double ns_per_byte[2]; unsigned memories, member; };
+
+/* What lies behind a described port. Only ports of one network reach each other. */
+struct cable { char network[64]; unsigned limit_count, members; struct limit limits[MAX_LIMITS]; };
+
+/* What can differ between the devices of one process. The GUIDs and the GID count only if it is `described`. */
+struct adapter {
+	enum link_layer link;
+	bool described, atomics;
+	uint32_t vendor_id, part_id, max_qp_wr, max_rd_atomic, speed, sm_lid;
+	char firmware[64];
+	__be64 node_guid, system_guid;
+	union ibv_gid gid;
+	struct { enum ibv_port_state state; enum ibv_mtu mtu; uint8_t width, physical_state; } port[MAX_PORTS];
+	double ns_per_byte, read_slowdown, send_slowdown;
+	uint64_t stall_after_ns, stall_ns;
+	struct cable cable;
+};
+
 extern struct model {
-	double ns_per_byte, gpu_slowdown;
-	uint64_t latency_ns, fail_after, copy_up_to, stall_after_ns, stall_ns, drop_every;
-	bool paced, clamp_inline, leaks, peer_memory;
+	struct adapter adapter;
+	double gpu_slowdown;
+	uint64_t latency_ns, fail_after, copy_up_to, drop_every;
+	bool paced, described, clamp_inline, leaks, peer_memory;
 	const char *dir;
-	int record_fd, capture_fd, speed, ports, vectors, gid_count, pkey_count;
-	enum link link;
-	uint32_t vendor_id, part_id, max_inline, odp;
-	struct { enum ibv_port_state state; enum ibv_mtu mtu; uint8_t width; } port[MAX_PORTS];
+	int record_fd, capture_fd, ports, vectors, gid_count, pkey_count;
+	uint32_t max_inline, odp;
 	struct { enum gid_form form; enum ibv_gid_type type; } gids[MAX_GIDS];
 	uint16_t pkeys[MAX_PKEYS];
 	struct { uint64_t request, offset; unsigned qp; } flip;
@@ -55,13 +78,18 @@ extern struct model {
 
 /* shared.c: what peers map */
 
+/* Something that carries one message at a time. It is busy until `free_ps` after its epoch. */
+struct link { _Alignas(64) _Atomic uint64_t free_ps, epoch_ns; };
+
 /* One port's outgoing link. Peers map it too, because the data of their reads leaves through it. */
 struct port {
-	_Atomic uint64_t free_ps, stall_at_ps, stall_ps;
-	uint64_t epoch_ns, stall_after_ps;
+	struct link link;
+	_Atomic uint64_t stall_at_ps, stall_ps;
+	uint64_t stall_after_ps;
 	double ns_per_byte;
 	uint32_t number;
 	bool paced, active;
+	struct cable cable;
 };
 
 /* The low bits of a message's stamp. The rest is its arrival time. */
@@ -74,7 +102,7 @@ struct inbox {
 	_Alignas(64) _Atomic uint64_t receives_posted;
 	_Alignas(64) _Atomic uint64_t taken;
 	_Alignas(64) pid_t owner;
-	uint32_t index, port, pd, srq, access, qkey;
+	uint32_t index, port, pd, srq, access, qkey, turn;
 	bool copies, takes_datagrams, is_xrc_srq;
 	_Alignas(64) struct message { uint64_t stamp; uint32_t length, immediate; } messages[RING];
 	/* The rest takes no memory until it is used. `flip` is an offset plus one, and address 0 is the null MR. */
@@ -106,6 +134,16 @@ static inline uint64_t now_ns(void)
 
 /* `now` starts at 0, so a poll reads the clock at most once, and never on a link with no timing. */
 static inline bool is_due(uint64_t due, uint64_t *now) { return due <= *now || (!*now && due <= (*now = now_ns())); }
+
+/* Returns when the link has done this work, after all that it already had. */
+static inline uint64_t occupy(struct link *link, uint64_t now, uint64_t busy_ps)
+{
+	uint64_t epoch = link->epoch_ns, now_ps = (now - epoch) * 1000, free = link->free_ps, done;
+	do
+		done = (free > now_ps ? free : now_ps) + busy_ps;
+	while (!atomic_compare_exchange_weak(&link->free_ps, &free, done));
+	return epoch + done / 1000;
+}
 
 static inline void lock(atomic_flag *flag)
 {
@@ -146,17 +184,22 @@ struct receiver {
 
 struct signaled { uint64_t wr_id, due, through, ticket; struct route *route; enum ibv_wc_opcode opcode; enum ibv_wc_status status; };
 
+/* The limits that one direction of a connection crosses. */
+struct path { unsigned count; struct step { struct link *link; double ns_per_byte; unsigned memories; } steps[2 * MAX_LIMITS]; };
+
 struct qp {
 	union { struct ibv_qp verbs; struct ibv_qp_ex ex; };
 	struct ibv_qp_init_attr init;
-	bool can_send, plain, broken;
+	bool can_send, plain, broken, unreachable;
 	struct route *peer, *routes, *last_route;
 	struct port *port, *peer_port;
 	struct { uint32_t rkey; uint64_t start, end; struct region *region; } window;
 	uint64_t posted, retired, last_ticket, signaled_head, signaled_tail;
 	uint64_t ring_mask; /* Only as much of `signaled` is used as the depth needs, so that it stays in the cache. */
 	uint64_t post_calls, inlined, bytes;
+	struct { _Atomic uint64_t due; _Atomic char *target; char byte; struct qp *next; } held;
 	struct receiver receiver;
+	const struct adapter *adapter;
 	char *inline_copies;
 	struct batch *batch;
 	struct steering *steering;
@@ -164,6 +207,8 @@ struct qp {
 	uint64_t send_ops;
 	unsigned recorded_sends, recorded_receives;
 	struct ibv_qp_attr attr;
+	struct path paths[2];
+	uint64_t reads, read_done[MAX_READS];
 	struct receive_queue queue;
 	struct signaled signaled[MAX_DEPTH];
 };
@@ -230,8 +275,19 @@ extern const struct name access_names[], qp_type_names[], qp_state_names[], mtu_
 const char *name_of(const struct name *names, uint64_t value);
 const char *flags_of(const struct name *names, uint64_t flags);
 
+/* described.c, limits.c, flight.c */
+
+int list_described_devices(char names[MAX_DEVICES][IBV_SYSFS_NAME_MAX]);
+void describe_adapter(const char *device, struct adapter *adapter);
+void find_paths(struct qp *qp);
+uint64_t cross_path(const struct path *path, uint64_t now, uint64_t length, enum memory memory);
+void land_at(struct qp *qp, _Atomic char *target, char byte, uint64_t arrival);
+void land_held_byte(struct qp *qp);
+
 /* device.c, port.c, address.c */
 
+const struct adapter *adapter_of(const struct ibv_device *device);
+uint32_t next_turn(struct ibv_context *context);
 struct port *port_of(const struct ibv_device *device, unsigned port);
 bool is_port(unsigned port);
 uint16_t lid_of(const struct ibv_device *device, unsigned port);
@@ -275,6 +331,7 @@ int poll_cq(struct ibv_cq *verbs, int room, struct ibv_wc *wc);
 int take_completions(struct cq *cq, int room, struct ibv_wc *wc);
 uint64_t waiting_completions(const struct cq *cq);
 extern pthread_mutex_t events_lock;
+void start_thread(void *(*run)(void *));
 void watch_cq(struct cq *cq);
 void unwatch_cq(struct cq *cq);
 int poll_watched_cq(struct cq *cq, int room, struct ibv_wc *wc);

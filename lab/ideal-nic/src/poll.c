@@ -11,6 +11,8 @@ static int poll_sends(struct qp *qp, uint64_t *now, int room, struct ibv_wc *res
 {
 	uint64_t head = qp->signaled_head, tail = __atomic_load_n(&qp->signaled_tail, __ATOMIC_ACQUIRE);
 	int n = 0;
+	if (qp->held.due && is_due(qp->held.due, now))
+		land_held_byte(qp);
 	for (; n < room && head != tail; n++, head++) {
 		const struct signaled *s = &qp->signaled[head & qp->ring_mask];
 		if (!is_due(s->due, now) || !is_accepted(s))

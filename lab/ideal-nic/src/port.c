@@ -1,7 +1,7 @@
 /* A port's attributes and its GID and P_Key tables. Every address is made from the port's number, which is unique in a run. */
 #include "nic.h"
 
-static bool is_ethernet(void) { return model.link == ROCE || model.link == IWARP; }
+static bool is_ethernet(const struct adapter *adapter) { return adapter->link == ROCE || adapter->link == IWARP; }
 
 bool is_port(unsigned port) { return port >= 1 && port <= (unsigned)model.ports; }
 bool is_ipv4(const union ibv_gid *gid) { return !gid->global.subnet_prefix && be64toh(gid->global.interface_id) >> 32 == 0xffff; }
@@ -9,7 +9,8 @@ bool is_ipv4(const union ibv_gid *gid) { return !gid->global.subnet_prefix && be
 /* Until a subnet manager has set a port up, it has no LID. */
 uint16_t lid_of(const struct ibv_device *device, unsigned port)
 {
-	return is_ethernet() || model.port[port - 1].state < IBV_PORT_ARMED ? 0 : port_of(device, port)->number;
+	const struct adapter *adapter = adapter_of(device);
+	return is_ethernet(adapter) || !adapter->sm_lid || adapter->port[port - 1].state < IBV_PORT_ARMED ? 0 : port_of(device, port)->number;
 }
 
 int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *out, size_t size)
@@ -17,14 +18,16 @@ int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *
 	int error = record_call("query_port", is_port(port) ? 0 : EINVAL, " context=%u port=%u", index_of(CONTEXT, context), port);
 	if (error)
 		return error;
-	const typeof(*model.port) *p = &model.port[port - 1];
+	const struct adapter *adapter = adapter_of(context->device);
+	const typeof(*adapter->port) *p = &adapter->port[port - 1];
 	uint16_t lid = lid_of(context->device, port);
 	struct ibv_port_attr attr = { .state = p->state, .max_mtu = IBV_MTU_4096, .active_mtu = p->mtu,
-		.gid_tbl_len = model.gid_count, .pkey_tbl_len = model.pkey_count, .max_msg_sz = 1u << 30, .lid = lid, .sm_lid = !!lid,
-		.port_cap_flags = model.link == ROCE ? IBV_PORT_IP_BASED_GIDS : 0, .active_width = p->width, .active_speed = model.speed,
-		.phys_state = p->state == IBV_PORT_DOWN ? 2 /* Polling */ : 5 /* LinkUp */,
-		.link_layer = is_ethernet() ? IBV_LINK_LAYER_ETHERNET : IBV_LINK_LAYER_INFINIBAND,
-		.flags = model.link == ROCE || model.link == INFINIBAND_GRH ? IBV_QPF_GRH_REQUIRED : 0 };
+		.gid_tbl_len = model.gid_count, .pkey_tbl_len = model.pkey_count, .max_msg_sz = 1u << 30, .lid = lid, .sm_lid = lid ? adapter->sm_lid : 0,
+		.port_cap_flags = adapter->link == ROCE ? IBV_PORT_IP_BASED_GIDS : 0, .active_width = p->width, .active_speed = adapter->speed,
+		.phys_state = p->physical_state,
+		.link_layer = is_ethernet(adapter) ? IBV_LINK_LAYER_ETHERNET :
+			adapter->link == UNSPECIFIED ? IBV_LINK_LAYER_UNSPECIFIED : IBV_LINK_LAYER_INFINIBAND,
+		.flags = adapter->link == ROCE || adapter->link == INFINIBAND_GRH ? IBV_QPF_GRH_REQUIRED : 0 };
 	memset(out, 0, size);
 	memcpy(out, &attr, size < sizeof attr ? size : sizeof attr);
 	return 0;
@@ -41,6 +44,11 @@ int gid_at(const struct ibv_device *device, unsigned port, unsigned index, struc
 	*entry = (struct ibv_gid_entry){ .gid_index = index, .port_num = port };
 	if (!is_port(port) || index >= (unsigned)model.gid_count)
 		return EINVAL;
+	if (model.described) {
+		entry->gid = adapter_of(device)->gid;
+		entry->gid_type = adapter_of(device)->link == ROCE ? IBV_GID_TYPE_ROCE_V2 : IBV_GID_TYPE_IB;
+		return 0;
+	}
 	uint64_t high = 0, low = port_of(device, port)->number;
 	switch (model.gids[index].form) {
 	case GID_EMPTY: return ENODATA;

@@ -22,19 +22,19 @@ static struct ibv_qp_init_attr_ex meaning_of(const struct ibv_qp_init_attr_ex *a
 
 static bool has_room(const struct ibv_cq *cq) { return cq && ((const struct cq *)cq)->count < MAX_QPS_PER_CQ; }
 
-static int check_creation(const struct ibv_qp_init_attr_ex *init)
+static int check_creation(const struct adapter *adapter, const struct ibv_qp_init_attr_ex *init)
 {
 	enum ibv_qp_type type = init->qp_type;
 	bool xrc = type == IBV_QPT_XRC_SEND || type == IBV_QPT_XRC_RECV;
-	bool known = type == IBV_QPT_UC || type == IBV_QPT_UD || xrc || (type == IBV_QPT_RAW_PACKET && model.link == ROCE);
-	if ((type != IBV_QPT_RC && (model.link == IWARP || !known)) ||
+	bool known = type == IBV_QPT_UC || type == IBV_QPT_UD || xrc || (type == IBV_QPT_RAW_PACKET && adapter->link == ROCE);
+	if ((type != IBV_QPT_RC && (adapter->link == IWARP || !known)) ||
 	    init->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
 	    init->send_ops_flags & ~(uint64_t)KNOWN_SEND_OPS)
 		return EOPNOTSUPP;
 	if (type == IBV_QPT_XRC_RECV)
 		return init->xrcd ? 0 : EINVAL;
-	if ((init->cap.max_inline_data > model.max_inline && !model.clamp_inline) || init->cap.max_send_wr > MAX_DEPTH ||
-	    (init->cap.max_recv_wr > MAX_DEPTH && !init->srq))
+	if ((init->cap.max_inline_data > model.max_inline && !model.clamp_inline) || init->cap.max_send_wr > adapter->max_qp_wr ||
+	    (init->cap.max_recv_wr > adapter->max_qp_wr && !init->srq))
 		return EINVAL;
 	return init->pd && has_room(init->send_cq) && (xrc || has_room(init->recv_cq)) ? 0 : EINVAL;
 }
@@ -69,6 +69,8 @@ static struct qp *new_qp(struct ibv_context *context, const struct ibv_qp_init_a
 		qp->ring_mask = 2 * qp->ring_mask + 1;
 	qp->verbs = (struct ibv_qp){ .context = context, .pd = init->pd, .qp_context = init->qp_context, .send_cq = init->send_cq,
 		.recv_cq = init->recv_cq, .srq = init->srq, .qp_type = init->qp_type, .qp_num = number, .handle = inbox->index = track(QP, qp) };
+	qp->adapter = adapter_of(context->device);
+	inbox->turn = next_turn(context);
 	qp->port = port_of(context->device, qp->attr.port_num = 1);
 	inbox->port = qp->port->number;
 	inbox->pd = init->pd ? ((struct pd *)init->pd)->protection : 0;
@@ -90,7 +92,7 @@ struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr
 {
 	struct ibv_qp_init_attr_ex init = meaning_of(asked);
 	struct qp *qp = NULL;
-	int error = injected("create_qp") ?: check_creation(&init) ?: (qp = new_qp(context, &init)) ? 0 : errno;
+	int error = injected("create_qp") ?: check_creation(adapter_of(context->device), &init) ?: (qp = new_qp(context, &init)) ? 0 : errno;
 	if (qp)
 		asked->cap = qp->init.cap;
 	record(error, "create_qp qp=%u type=%s pd=%u xrcd=%u send_cq=%u recv_cq=%u srq=%u max_send_wr=%u max_recv_wr=%u "
@@ -114,6 +116,9 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init)
 static int check_change(const struct qp *qp, const struct ibv_qp_attr *attr, int mask)
 {
 	if ((mask & IBV_QP_PORT && !is_port(attr->port_num)) || (mask & IBV_QP_PKEY_INDEX && attr->pkey_index >= model.pkey_count))
+		return EINVAL;
+	if (model.described && ((mask & IBV_QP_MAX_QP_RD_ATOMIC && attr->max_rd_atomic > qp->adapter->max_rd_atomic) ||
+				(mask & IBV_QP_MAX_DEST_RD_ATOMIC && attr->max_dest_rd_atomic > qp->adapter->max_rd_atomic)))
 		return EINVAL;
 	/* A raw QP takes only the service level from an address. */
 	return mask & IBV_QP_AV && !qp->steering ? check_address(qp->verbs.context, &attr->ah_attr) : 0;
@@ -167,9 +172,14 @@ static void apply(struct qp *qp)
 	inbox->takes_datagrams = is_connectionless(type) && qp->port->active && (state == IBV_QPS_RTR || state == IBV_QPS_RTS);
 	if (state == IBV_QPS_RESET)
 		qp->broken = false;
+	if (qp->peer) {
+		qp->unreachable = !qp->peer_port->active || strcmp(qp->port->cable.network, qp->peer_port->cable.network);
+		find_paths(qp);
+	}
 	qp->can_send = is_connectionless(type) ? state == IBV_QPS_RTS : qp->peer && type != IBV_QPT_XRC_RECV;
 	qp->plain = qp->can_send && (type == IBV_QPT_RC || (type == IBV_QPT_UC && !model.drop_every)) && !qp->broken &&
-		    !model.copy_up_to && !gpu_regions && !qp->peer->srq && qp->port->active && qp->peer_port->active;
+		    !model.copy_up_to && !gpu_regions && !qp->peer->srq && qp->port->active && !qp->unreachable &&
+		    !model.described && qp->adapter->read_slowdown == 1 && qp->adapter->send_slowdown == 1;
 }
 
 int ibv_modify_qp(struct ibv_qp *verbs, struct ibv_qp_attr *attr, int mask)
@@ -211,6 +221,7 @@ int ibv_destroy_qp(struct ibv_qp *verbs)
 	if (is_connectionless(verbs->qp_type))
 		inbox->takes_datagrams = false, inbox->receives_posted = inbox->taken = INT64_MAX;
 	destroy_inbox(inbox, verbs->qp_num);
+	land_held_byte(qp);
 	close_window(qp);
 	close_routes(qp);
 	if (qp->peer_port)

@@ -7,28 +7,50 @@
 static bool copied_whole(uint32_t length) { return length - 1ull < model.copy_up_to; }
 
 /* Returns when the last byte has left the port. */
-static uint64_t occupy_link(struct port *port, uint64_t length)
+static uint64_t occupy_port(struct port *port, uint64_t now, uint64_t length)
 {
-	uint64_t now = (now_ns() - port->epoch_ns) * 1000, free = port->free_ps, done;
-	uint64_t busy = (uint64_t)(length * port->ns_per_byte * 1000) + (port->stall_ps ? stall_for(port, free > now ? free : now) : 0);
-	do
-		done = (free > now ? free : now) + busy;
-	while (!atomic_compare_exchange_weak(&port->free_ps, &free, done));
-	return port->epoch_ns + done / 1000;
+	uint64_t busy = length * port->ns_per_byte * 1000;
+	if (port->stall_ps) {
+		uint64_t now_ps = (now - port->link.epoch_ns) * 1000, free = port->link.free_ps;
+		busy += stall_for(port, free > now_ps ? free : now_ps);
+	}
+	return occupy(&port->link, now, busy);
 }
 
-/* GPU memory may be slower than the link. */
-static uint64_t link_bytes(const struct ibv_send_wr *wr, uint32_t length)
+/* A read or an atomic starts only when fewer than max_rd_atomic are outstanding on its QP. */
+static uint64_t limit_reads(struct qp *qp, uint64_t left, uint64_t wire_ns)
 {
-	return length && gpu_regions && gpu_alias(wr->sg_list->addr) ? length * model.gpu_slowdown : length;
+	uint64_t earliest = qp->read_done[(qp->reads - (qp->attr.max_rd_atomic ?: 1)) % MAX_READS] + wire_ns;
+	left = earliest > left ? earliest : left;
+	qp->read_done[qp->reads++ % MAX_READS] = left + 2 * model.latency_ns;
+	return left;
+}
+
+/* Returns when the request's last byte arrives. A slowdown makes it take the time of more bytes. */
+SPECIALISED uint64_t transmit(struct qp *qp, const struct ibv_send_wr *wr, uint64_t length, bool plain)
+{
+	bool read = wr->opcode == IBV_WR_RDMA_READ, on_gpu = !plain && length && gpu_regions && gpu_alias(wr->sg_list->addr);
+	struct port *port = read ? qp->peer_port : qp->port;
+	if (qp->held.due)
+		land_held_byte(qp);
+	if (!plain)
+		length *= (on_gpu ? model.gpu_slowdown : 1) * (read ? qp->adapter->read_slowdown : is_send(wr->opcode) ? qp->adapter->send_slowdown : 1);
+	uint64_t now = now_ns(), left = occupy_port(port, now, length);
+	if (!plain) {
+		uint64_t crossed = cross_path(&qp->paths[read ? IN : OUT], now, length, on_gpu ? GPU_MEMORY : HOST_MEMORY);
+		left = crossed > left ? crossed : left;
+	}
+	if (read || is_atomic(wr->opcode))
+		left = limit_reads(qp, left, length * port->ns_per_byte);
+	return left + model.latency_ns;
 }
 
 /* Returns when a raw QP's rate limit, in kb/s, has let the frame out. */
 static uint64_t pace_packet(struct qp *qp, uint32_t length)
 {
-	uint64_t now = (now_ns() - qp->port->epoch_ns) * 1000;
+	uint64_t now = (now_ns() - qp->port->link.epoch_ns) * 1000;
 	qp->paced_until_ps = (qp->paced_until_ps > now ? qp->paced_until_ps : now) + length * 8000000000ull / qp->attr.rate_limit;
-	return qp->port->epoch_ns + qp->paced_until_ps / 1000;
+	return qp->port->link.epoch_ns + qp->paced_until_ps / 1000;
 }
 
 static inline char *remote_memory(struct qp *qp, uint32_t rkey, uint64_t address, uint32_t length)
@@ -120,10 +142,10 @@ SPECIALISED int write_remote(struct qp *qp, const struct ibv_send_wr *wr, uint32
 		if (flip)
 			*(flip == length ? &last : &target[flip - 1]) ^= 0xff;
 	}
-	/* No thread plays the wire, so a lone write (a ping) waits out its flight here. */
-	while (arrival && qp->posted == qp->retired && wr->opcode == IBV_WR_RDMA_WRITE && now_ns() < arrival)
-		;
-	atomic_store_explicit((_Atomic char *)target + length - 1, last, memory_order_release);
+	if (arrival && qp->posted == qp->retired && wr->opcode == IBV_WR_RDMA_WRITE)
+		land_at(qp, (_Atomic char *)target + length - 1, last, arrival);
+	else
+		atomic_store_explicit((_Atomic char *)target + length - 1, last, memory_order_release);
 	return 0;
 }
 
@@ -174,9 +196,9 @@ static enum ibv_wc_status fate_of(struct qp *qp, const struct ibv_send_wr *wr, u
 	const struct route *target = qp->peer;
 	if (qp->broken)
 		return IBV_WC_WR_FLUSH_ERR;
-	if (qp->verbs.qp_type == IBV_QPT_UD && length > 128u << model.port[qp->attr.port_num - 1].mtu)
+	if (qp->verbs.qp_type == IBV_QPT_UD && length > 128u << qp->adapter->port[qp->attr.port_num - 1].mtu)
 		return IBV_WC_LOC_LEN_ERR;
-	if (!qp->port->active || (qp->peer_port && !qp->peer_port->active) ||
+	if (!qp->port->active || qp->unreachable ||
 	    (!reliable && model.drop_every && (qp->posted + 1) % model.drop_every == 0))
 		return IBV_WC_RETRY_EXC_ERR;
 	if (qp->verbs.qp_type == IBV_QPT_XRC_SEND && !((target = route_to(qp, wr->qp_type.xrc.remote_srqn)) && target->inbox->is_xrc_srq))
@@ -213,12 +235,10 @@ SPECIALISED int post_one(struct qp *qp, const struct ibv_send_wr *wr, bool plain
 	/* A provider copies inline data with the CPU, which faults on GPU memory. */
 	if (!plain && length && wr->send_flags & IBV_SEND_INLINE)
 		(void)*(volatile char *)wr->sg_list->addr;
-	if (wr->opcode >= COUNT(completes_as))
+	if (wr->opcode >= COUNT(completes_as) || (!plain && is_atomic(wr->opcode) && !qp->adapter->atomics))
 		return EOPNOTSUPP;
 
-	bool read = wr->opcode == IBV_WR_RDMA_READ;
-	uint64_t arrival = model.paced || (read && qp->peer_port->paced) ?
-		occupy_link(read ? qp->peer_port : qp->port, plain ? length : link_bytes(wr, length)) + model.latency_ns : 0;
+	uint64_t arrival = model.paced || (wr->opcode == IBV_WR_RDMA_READ && qp->peer_port->paced) ? transmit(qp, wr, length, plain) : 0;
 	if (!plain && qp->steering && qp->attr.rate_limit) {
 		uint64_t allowed = pace_packet(qp, length) + model.latency_ns;
 		arrival = allowed > arrival ? allowed : arrival;

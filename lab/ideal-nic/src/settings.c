@@ -59,11 +59,11 @@ static void read_gids(void)
 	static const struct name types[] = { { IBV_GID_TYPE_ROCE_V1, "v1" }, { IBV_GID_TYPE_ROCE_V2, "v2" }, { 0 } };
 	const char *name = "IDEAL_NIC_GIDS";
 	char *words[MAX_GIDS];
-	if (model.link != ROCE) {
+	if (model.adapter.link != ROCE) {
 		if (setting(name))
 			reject(name);
 		model.gid_count = 1;
-		model.gids[0].form = model.link == IWARP ? GID_MAC : GID_LINK_LOCAL;
+		model.gids[0].form = model.adapter.link == IWARP ? GID_MAC : GID_LINK_LOCAL;
 		return;
 	}
 	model.gid_count = split(name, "v1:link,v2:link,-,-,v1:ipv6,v2:ipv6,-,-,v1:ipv4,v2:ipv4,-,-", ",", words, MAX_GIDS);
@@ -78,18 +78,25 @@ static void read_identity(void)
 {
 	static const struct name links[] = { { INFINIBAND, "ib" }, { INFINIBAND_GRH, "ib-grh" }, { ROCE, "roce" }, { IWARP, "iwarp" }, { 0 } };
 	char *words[MAX_PKEYS];
-	model.link = to_value("IDEAL_NIC_LINK", setting("IDEAL_NIC_LINK") ?: "ib", links);
-	model.speed = number("IDEAL_NIC_ACTIVE_SPEED", 0, 0, 255) ?: 128 /* NDR */;
-	model.vendor_id = number("IDEAL_NIC_VENDOR_ID", 0, 0, UINT32_MAX);
-	model.part_id = number("IDEAL_NIC_PART_ID", 0, 0, UINT32_MAX);
+	model.adapter.link = to_value("IDEAL_NIC_LINK", setting("IDEAL_NIC_LINK") ?: "ib", links);
+	model.adapter.speed = number("IDEAL_NIC_ACTIVE_SPEED", 0, 0, 255) ?: 128 /* NDR */;
+	model.adapter.vendor_id = number("IDEAL_NIC_VENDOR_ID", 0, 0, UINT32_MAX);
+	model.adapter.part_id = number("IDEAL_NIC_PART_ID", 0, 0, UINT32_MAX);
 	model.max_inline = number("IDEAL_NIC_MAX_INLINE", 256, 0, PAGE);
 	model.clamp_inline = number("IDEAL_NIC_CLAMP_INLINE", 0, 0, 1);
 	model.vectors = number("IDEAL_NIC_COMP_VECTORS", 1, 1, 4096);
-	model.ports = number("IDEAL_NIC_PORTS", 1, 1, MAX_PORTS);
+	model.adapter.max_qp_wr = MAX_DEPTH;
+	model.adapter.max_rd_atomic = 16;
+	model.adapter.atomics = true;
+	model.adapter.sm_lid = 1;
+	strcpy(model.adapter.firmware, "1.0");
+	model.described = number("IDEAL_NIC_SYSFS", 0, 0, 1);
+	model.ports = number("IDEAL_NIC_PORTS", 1, 1, model.described ? 1 : MAX_PORTS);
 	for (int i = 0; i < model.ports; i++) {
-		model.port[i].state = of_port("IDEAL_NIC_PORT_STATE", "ACTIVE", port_state_names, i);
-		model.port[i].width = of_port("IDEAL_NIC_WIDTH", "4X", width_names, i);
-		model.port[i].mtu = of_port("IDEAL_NIC_MTU", "4096", mtu_names, i);
+		model.adapter.port[i].state = of_port("IDEAL_NIC_PORT_STATE", "ACTIVE", port_state_names, i);
+		model.adapter.port[i].width = of_port("IDEAL_NIC_WIDTH", "4X", width_names, i);
+		model.adapter.port[i].mtu = of_port("IDEAL_NIC_MTU", "4096", mtu_names, i);
+		model.adapter.port[i].physical_state = model.adapter.port[i].state == IBV_PORT_DOWN ? 2 /* Polling */ : 5 /* LinkUp */;
 	}
 	model.pkey_count = split("IDEAL_NIC_PKEYS", "0xffff", ",", words, MAX_PKEYS);
 	for (int i = 0; i < model.pkey_count; i++)
@@ -137,6 +144,8 @@ static void read_faults(void)
 	char *words[3];
 	int count;
 	model.fail_after = number("IDEAL_NIC_FAIL_AFTER", 0, 0, 1e18) ?: 1e18;
+	model.adapter.read_slowdown = number("IDEAL_NIC_READ_SLOWDOWN", 1, 1, 1e6);
+	model.adapter.send_slowdown = number("IDEAL_NIC_SEND_SLOWDOWN", 1, 1, 1e6);
 	model.drop_every = number("IDEAL_NIC_DROP_EVERY", 0, 0, 1e18);
 	if ((count = fault(name = "IDEAL_NIC_FLIP", words, 3))) {
 		if (!model.copy_up_to)
@@ -146,8 +155,8 @@ static void read_faults(void)
 		model.flip.qp = count > 2 ? to_number(name, words[2], 1, INT32_MAX) : 0;
 	}
 	if (fault(name = "IDEAL_NIC_STALL", words, 2)) {
-		model.stall_after_ns = to_number(name, words[0], 0, 1e9) * 1e6;
-		model.stall_ns = to_number(name, words[1], 0, 1e9) * 1e6;
+		model.adapter.stall_after_ns = to_number(name, words[0], 0, 1e9) * 1e6;
+		model.adapter.stall_ns = to_number(name, words[1], 0, 1e9) * 1e6;
 	}
 	if ((count = fault(name = "IDEAL_NIC_FAIL_VERB", words, 3))) {
 		model.failing.name = to_verb(name, words[0]);
@@ -167,8 +176,8 @@ static int output_file(const char *name)
 __attribute__((constructor)) static void read_model(void)
 {
 	double gbps = number("IDEAL_NIC_GBPS", 0, 0, 1e9);
-	model.ns_per_byte = gbps ? 8 / gbps : 0;
-	model.gpu_slowdown = gbps / number("IDEAL_NIC_GPU_GBPS", gbps ?: 1, 1e-3, gbps);
+	model.adapter.ns_per_byte = gbps ? 8 / gbps : 0;
+	model.gpu_slowdown = (gbps ?: 1) / number("IDEAL_NIC_GPU_GBPS", gbps ?: 1, 1e-3, gbps);
 	model.peer_memory = number("IDEAL_NIC_PEER_MEMORY", 1, 0, 1);
 	model.latency_ns = number("IDEAL_NIC_LATENCY_NS", 0, 0, 1e15);
 	model.copy_up_to = number("IDEAL_NIC_COPY_UP_TO", 0, 0, 1e18);
@@ -176,7 +185,7 @@ __attribute__((constructor)) static void read_model(void)
 	model.dir = setting("IDEAL_NIC_DIR") ?: "/dev/shm";
 	read_identity();
 	read_faults();
-	model.paced = gbps || model.latency_ns || model.stall_ns;
+	model.paced = gbps || model.described || model.latency_ns || model.adapter.stall_ns;
 	model.record_fd = output_file("IDEAL_NIC_RECORD");
 	model.capture_fd = output_file("IDEAL_NIC_CAPTURE");
 }

@@ -69,6 +69,12 @@ public record Launch(Kind kind, List<String> prefix, List<String> words, Map<Str
         return new Launch(kind, split(line), words, environment);
     }
 
+    /** Runs it, and what it already runs under, through another program. */
+    Launch inside(List<String> outer) {
+        assertThat(kind).as("a thread cannot run inside a program").isNotEqualTo(Kind.IN_PROCESS);
+        return new Launch(kind, Stream.concat(outer.stream(), prefix.stream()).toList(), words, environment);
+    }
+
     public Launch env(String name, Object value) {
         Map<String, String> extended = new HashMap<>(environment);
         extended.put(name, String.valueOf(value));
