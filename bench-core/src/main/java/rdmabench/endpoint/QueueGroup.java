@@ -3,9 +3,7 @@ package rdmabench.endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import rdmabench.loop.CreditWriter;
 import rdmabench.os.CloseStack;
-import rdmabench.spec.Metric;
 import rdmabench.spec.QueueSpec;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Transport;
@@ -20,8 +18,6 @@ import rdmabench.verbs.XrcDomain;
 
 /** The queues that one thread drives. No two groups share anything that a loop touches. */
 final class QueueGroup {
-    /** Room in a send queue for credit writes: those of this run, and those that the last run left. */
-    private static final int CREDIT_SLOTS = 2 * CreditWriter.MAX_IN_FLIGHT;
 
     final List<Lane> lanes = new ArrayList<>();
     final ProtectionDomain domain;
@@ -31,8 +27,7 @@ final class QueueGroup {
     final @Nullable SharedReceiveQueue shared;
 
     private final TestSpec spec;
-    private final int sendDepth;
-    private final int receiveDepth;
+    private final QueueSizes sizes;
     private final @Nullable XrcDomain xrc;
 
     QueueGroup(Endpoint.Basis basis, int laneCount, CloseStack owned) {
@@ -40,17 +35,8 @@ final class QueueGroup {
         Workload workload = spec.workload();
         QueueSpec queues = spec.queues();
         Device device = basis.adapter().device();
-        boolean twoRequestsAMessage =
-                workload.verified() && workload.operation().isWrite();
-        boolean compact = spec.memory().compact();
-        int messages = compact && !workload.sends(basis.role()) ? 0 : queues.txDepth();
-        int creditSlots = basis.postsCredits() ? CREDIT_SLOTS : 0;
-        sendDepth = Math.max(1, messages * (twoRequestsAMessage ? 2 : 1) + creditSlots);
-        receiveDepth = compact && !workload.receives(basis.role()) ? 1 : queues.rxDepth();
-        // The two more are for a run's last message, which is always signalled, and for the first failed request.
-        int signalled = compact && workload.metric() == Metric.BANDWIDTH
-                ? Math.min(messages, messages / queues.cqModeration() + 2)
-                : messages;
+        sizes = QueueSizes.of(spec, basis.role(), basis.postsCredits());
+        int receiveDepth = sizes.receives();
         ProtectionDomain lockFree =
                 queues.lockFree() ? owned.push(basis.domain().allocateLockFreeDomain()) : null;
         domain = lockFree == null ? basis.domain() : lockFree;
@@ -61,7 +47,7 @@ final class QueueGroup {
         int sendEntries = entries(
                 basis,
                 "--tx-depth",
-                Math.max(1, (long) (signalled + creditSlots) * laneCount),
+                Math.max(1, (long) sizes.sendCompletions() * laneCount),
                 workload.sends(basis.role()));
         sendCompletions = owned.push(CompletionQueue.create(device, sendEntries, events, lockFree));
         int receiveEntries = entries(
@@ -98,8 +84,8 @@ final class QueueGroup {
                 spec.workload().transport(),
                 sendCompletions,
                 receiveCompletions,
-                sendDepth,
-                receiveDepth,
+                sizes.sends(),
+                sizes.receives(),
                 0,
                 shared,
                 xrcTarget ? xrc : null);

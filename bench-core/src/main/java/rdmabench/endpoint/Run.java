@@ -133,7 +133,7 @@ final class Run implements Watchdog.Verdict {
         List<Standstill> standstills = spec.workload().metric() == Metric.LATENCY
                 ? List.of(new Standstill(List.of(sent, received)))
                 : List.of(new Standstill(List.of(sent)), new Standstill(List.of(received)));
-        return new Watchdog(sent, received, standstills, keeper, oversight, patience, lag, this);
+        return new Watchdog(standstills, keeper, oversight, patience, lag, this);
     }
 
     private Meter meter(Direction direction) {

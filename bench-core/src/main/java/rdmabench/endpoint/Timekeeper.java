@@ -14,8 +14,8 @@ import rdmabench.spec.RunLength;
 final class Timekeeper {
     private final RunLength length;
     private final int sizeBytes;
-    private final Meter sent;
-    private final Meter received;
+    final Meter sent;
+    final Meter received;
     private final Oversight oversight;
 
     private boolean started;

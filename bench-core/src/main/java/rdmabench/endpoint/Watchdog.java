@@ -47,16 +47,14 @@ final class Watchdog implements Resource {
 
     /** {@code patience} is how long nothing may complete, and {@code lag} how much later than the peer this end may finish. */
     Watchdog(
-            Meter sent,
-            Meter received,
             List<Standstill> standstills,
             Timekeeper timekeeper,
             Oversight oversight,
             Duration patience,
             Duration lag,
             Verdict verdict) {
-        this.sent = sent;
-        this.received = received;
+        this.sent = timekeeper.sent;
+        this.received = timekeeper.received;
         this.standstills = standstills;
         this.timekeeper = timekeeper;
         this.oversight = oversight;

@@ -59,21 +59,14 @@ final class Worker {
         Workload workload = spec.workload();
         Role role = endpoint.basis.role();
         builder = new LaneBuilder(endpoint, arena, sizeBytes, length.messagesPerQp());
-        boolean findsPeak = spec.recording().peak() && workload.sends(role) && length instanceof RunLength.Counted;
-        marks = findsPeak ? new Marks(length.messagesPerQp() * group.lanes.size()) : null;
-        boolean findsSteadyState = spec.recording().steadyState()
-                && workload.metric() == Metric.BANDWIDTH
-                && workload.sends(role)
-                && length instanceof RunLength.Counted;
-        progress = findsSteadyState
-                ? new ProgressLog(
-                        length.messagesPerQp() * group.lanes.size(), (long) messagesPerRoundTrip() * group.lanes.size())
+        boolean countsSends =
+                workload.metric() == Metric.BANDWIDTH && workload.sends(role) && length instanceof RunLength.Counted;
+        long messages = length.messagesPerQp() * group.lanes.size();
+        marks = countsSends && spec.recording().peak() ? new Marks(messages) : null;
+        progress = countsSends && spec.recording().steadyState()
+                ? new ProgressLog(messages, (long) messagesPerRoundTrip() * group.lanes.size())
                 : null;
-        if (endpoint.basis.postsCredits() && workload.receives(role)) {
-            for (Lane lane : group.lanes) {
-                creditWriters.add(builder.creditWriter(lane, creditWriters.size()));
-            }
-        }
+        addCreditWriters();
         sender = workload.sends(role) || endpoint.credits != null
                 ? sender(arena, sizeBytes, workload.sends(role))
                 : null;
@@ -93,6 +86,14 @@ final class Worker {
                     spec.summarisesLatency() ? RoundTrips.summarised() : RoundTrips.exact((int) length.messagesPerQp());
             loop = new LatencyLoop(
                     requireNonNull(sender), receiver, marker, waiter, roundTrips, schedule(spec, role, length), stop);
+        }
+    }
+
+    private void addCreditWriters() {
+        if (endpoint.basis.postsCredits() && spec.workload().receives(endpoint.basis.role())) {
+            for (Lane lane : group.lanes) {
+                creditWriters.add(builder.creditWriter(lane, creditWriters.size()));
+            }
         }
     }
 

@@ -44,16 +44,25 @@ public final class BandwidthLoop implements Loop {
         } while (!isDone() && !stop.isRequested());
     }
 
-    /** Empties the completion queue before the next round, because a round costs a look at every lane. */
+    /**
+     * Posts, then empties the CQ. With a large backlog it also posts on the way, or the QPs would run empty meanwhile. It does so
+     * ever less often, because each fill looks at every lane, and because the CQ must be seen empty in the end.
+     */
     private static int send(Sender sender) {
         sender.fill();
         int total = 0;
-        int found;
-        do {
-            found = sender.reap();
+        int refillAt = sender.laneCount();
+        while (true) {
+            int found = sender.reap();
             total += found;
-        } while (sender.filledBatch(found));
-        return total;
+            if (!sender.filledBatch(found)) {
+                return total;
+            }
+            if (total >= refillAt) {
+                sender.fill();
+                refillAt = 2 * total;
+            }
+        }
     }
 
     private boolean isDone() {

@@ -12,6 +12,8 @@ package rdmabench.loop;
 public final class ProgressLog {
     private static final int STEPS = 4096;
     private static final int FIELDS = 3;
+    /** The loop empties its CQ at least once in four windows, and an entry needs the two times before it. */
+    private static final int NEAR_WINDOWS = 8;
 
     private final long total;
     private final long window;
@@ -34,9 +36,9 @@ public final class ProgressLog {
         nanosBeforeLast = nanos;
     }
 
-    /** Whether the next entry may be two polls away or less. Until then the loop need not read the clock. */
+    /** Whether the next entry is near. Until then the loop need not read the clock. */
     public boolean isNear(long completed) {
-        return completed + 2 * window >= nextDue;
+        return completed + NEAR_WINDOWS * window >= nextDue;
     }
 
     /** Takes the time just after a poll that left the CQ empty. */

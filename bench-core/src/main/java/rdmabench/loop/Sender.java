@@ -18,7 +18,7 @@ public final class Sender {
     private long posted;
     private long completed;
     private int nextLane;
-    private long allowance = Long.MAX_VALUE;
+    private long laneAllowance = Long.MAX_VALUE;
     private int sighted;
 
     /** Credit writes complete on the send CQ, so an end that only receives has a sender with no lanes for them. */
@@ -52,12 +52,12 @@ public final class Sender {
         }
     }
 
-    /** Times the first post by itself, as a provider may set things up in it. A paced run keeps its own start. */
+    /** Times the first post of each lane apart from the rest, as a provider may set things up in it. A paced run keeps its own start. */
     void postFirst() {
         if (pacer == null && lanes.length > 0) {
-            allowance = lanes[0].listLength();
+            laneAllowance = lanes[0].listLength();
             fill();
-            allowance = Long.MAX_VALUE;
+            laneAllowance = Long.MAX_VALUE;
             long now = System.nanoTime();
             tally.noteFirstPost(now, posted);
             if (marks != null) {
@@ -73,9 +73,9 @@ public final class Sender {
     /** A paced burst starts at the lane after the one where the last burst ended. */
     private void offerTurns() {
         long budget =
-                pacer == null ? allowance : pacer.released(System.nanoTime() - tally.startNanos(), total) - posted;
+                pacer == null ? Long.MAX_VALUE : pacer.released(System.nanoTime() - tally.startNanos(), total) - posted;
         for (int turns = lanes.length; turns > 0 && budget > 0; turns--) {
-            long count = lanes[nextLane].postUpTo(budget);
+            long count = lanes[nextLane].postUpTo(Math.min(budget, laneAllowance));
             nextLane = nextLane + 1 == lanes.length ? 0 : nextLane + 1;
             posted += count;
             budget -= count;
@@ -162,6 +162,10 @@ public final class Sender {
     /** Whether a poll that found this many may have left some behind. */
     boolean filledBatch(int found) {
         return found == completions.batch();
+    }
+
+    int laneCount() {
+        return lanes.length;
     }
 
     boolean isDone() {

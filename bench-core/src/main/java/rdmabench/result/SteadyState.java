@@ -70,7 +70,8 @@ public final class SteadyState {
                 times.add(threads.get(leader).nanos(entry));
             }
         }
-        return times;
+        // The first window is still part of the ramp, as it was posted all at once.
+        return times.size() > 2 ? times.subList(1, times.size()) : times;
     }
 
     /** Picks evenly spread edges. Returns too few if the threads were not running at enough of the candidates. */

@@ -58,10 +58,10 @@ class SteadyStateTest {
     @CsvSource({
         "1, 16, 2000, 0, 9",
         "1, 10000, 2, 50000000, 1",
-        "1, 10000, 4, 50000000, 3",
+        "1, 10000, 4, 50000000, 2",
         "1, 800, 30, 4000000, 9",
         "2, 400, 30, 4000000, 9",
-        "4, 2500, 4, 50000000, 2"
+        "4, 2500, 4, 50000000, 1"
     })
     void deepQueuesReadTheRateOfTheLink(int threads, int window, int windows, long roundTripNanos, int slices) {
         assertThat(run(threads, window, windows, roundTripNanos, 0, 0))
