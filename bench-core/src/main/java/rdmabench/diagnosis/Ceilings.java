@@ -4,10 +4,16 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import rdmabench.model.Ceiling;
 import rdmabench.model.LinkEnd;
+import rdmabench.model.NearestGpu;
 import rdmabench.model.PciPath;
+import rdmabench.model.PciSpeed;
 import rdmabench.model.PortInfo;
+import rdmabench.model.PortRef;
 import rdmabench.spec.LinkLayer;
 import rdmabench.spec.Operation;
 import rdmabench.verbs.GidEntry;
@@ -28,18 +34,102 @@ public final class Ceilings {
 
     private Ceilings() {}
 
+    private record WireKey(PortRef firstFunction, boolean sending) {}
+
+    private record PcieKey(String host, String slot, boolean sending) {}
+
     /** The lowest ceiling of both ends for large writes. Empty if a device is software, or neither rate is known. */
     public static Optional<Ceiling> of(LinkEnd a, LinkEnd b) {
-        return of(
-                a,
-                b,
-                Operation.WRITE,
-                LARGE_BYTES,
-                Math.min(a.port().activeMtuBytes(), b.port().activeMtuBytes()));
+        return of(a, b, Operation.WRITE, LARGE_BYTES, pathMtu(a, b));
     }
 
     /** The same for any message, one way, over a connected transport. */
     public static Optional<Ceiling> of(LinkEnd a, LinkEnd b, Operation operation, int sizeBytes, int mtuBytes) {
+        return lowest(a, b, operation, sizeBytes, mtuBytes, Ceilings::linkToCpu);
+    }
+
+    /** For large writes between the memory of each end's nearest GPU. An end whose path is unknown has its host memory's. */
+    public static Optional<Ceiling> forGpu(LinkEnd a, LinkEnd b) {
+        return lowest(
+                a,
+                b,
+                Operation.WRITE,
+                LARGE_BYTES,
+                pathMtu(a, b),
+                end -> end.adapter().gpu().flatMap(NearestGpu::narrowestLink).or(() -> linkToCpu(end)));
+    }
+
+    /** The wires and PCIe links that a flow of large writes uses, and so can share with other flows. */
+    public static List<SharedLimit> sharedLimits(LinkEnd from, LinkEnd to) {
+        return Stream.concat(limitsAt(from, true), limitsAt(to, false)).toList();
+    }
+
+    private static Stream<SharedLimit> limitsAt(LinkEnd end, boolean sending) {
+        if (end.adapter().software()) {
+            return Stream.empty();
+        }
+        LinkEnd first = firstOnWire(end);
+        Optional<SharedLimit> wire = wireGbps(first)
+                .map(gbps -> new SharedLimit(
+                        new WireKey(PortRef.of(first), sending),
+                        gbps,
+                        "the " + first.port().rate().orElseThrow() + " port of " + PortRef.of(first)));
+        List<PciPath.Hop> hops = end.adapter().pci().map(PciPath::links).orElse(List.of());
+        // Only the lower end of a link identifies it: two root ports can be functions of one slot.
+        return Stream.concat(
+                wire.stream(),
+                IntStream.range(0, hops.size())
+                        .filter(index -> index % 2 == 0)
+                        .mapToObj(hops::get)
+                        .map(hop -> {
+                            String slot = PciPath.slotOf(hop.address());
+                            return new SharedLimit(
+                                    new PcieKey(end.host(), slot, sending),
+                                    hop.current().payloadGbps(),
+                                    "PCIe " + hop.current() + " at " + end.host() + " " + slot);
+                        }));
+    }
+
+    /**
+     * The first active function that uses this end's physical port. A card with two PCIe links, as on DGX Spark, shows
+     * each physical port once on each link, under the same function number.
+     */
+    static LinkEnd firstOnWire(LinkEnd end) {
+        Optional<String> function = physicalFunction(end);
+        return end.portsOfHost().stream()
+                .filter(other -> function.isPresent()
+                        && other.port().isActive()
+                        && other.port().number() == end.port().number()
+                        && other.isOnCardOf(end)
+                        && physicalFunction(other).equals(function))
+                .findFirst()
+                .orElse(end);
+    }
+
+    /** The first hop of a virtual function is its physical function. */
+    private static Optional<String> physicalFunction(LinkEnd end) {
+        return end.adapter()
+                .pci()
+                .flatMap(path -> path.links().stream().findFirst())
+                .map(hop ->
+                        hop.address().substring(PciPath.slotOf(hop.address()).length()));
+    }
+
+    private static int pathMtu(LinkEnd a, LinkEnd b) {
+        return Math.min(a.port().activeMtuBytes(), b.port().activeMtuBytes());
+    }
+
+    static Optional<PciSpeed> linkToCpu(LinkEnd end) {
+        return end.adapter().pci().flatMap(PciPath::narrowest).map(PciPath.Hop::current);
+    }
+
+    private static Optional<Ceiling> lowest(
+            LinkEnd a,
+            LinkEnd b,
+            Operation operation,
+            int sizeBytes,
+            int mtuBytes,
+            Function<LinkEnd, Optional<PciSpeed>> pcie) {
         if (a.adapter().software()
                 || b.adapter().software()
                 || (a.port().rate().isEmpty() && b.port().rate().isEmpty())) {
@@ -55,12 +145,10 @@ public final class Ceilings {
                             rate.dataGbps() * payloadShare(end, operation, sizeBytes, mtuBytes),
                             smallMtu ? Ceiling.Limit.MTU : Ceiling.Limit.WIRE,
                             end.host(),
-                            rate + " at MTU " + mtuBytes)));
-            end.adapter()
-                    .pci()
-                    .flatMap(PciPath::narrowest)
-                    .ifPresent(hop -> ceilings.add(new Ceiling(
-                            hop.current().payloadGbps(), Ceiling.Limit.PCIE, end.host(), "PCIe " + hop.current())));
+                            (end.port().isBond() ? "a bond of " : "") + rate + " at MTU " + mtuBytes)));
+            pcie.apply(end)
+                    .ifPresent(link -> ceilings.add(
+                            new Ceiling(link.payloadGbps(), Ceiling.Limit.PCIE, end.host(), "PCIe " + link)));
         }
         return ceilings.stream().min(Comparator.comparingDouble(Ceiling::gbps));
     }

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import rdmabench.model.CounterChange;
 import rdmabench.model.CounterSnapshot;
@@ -17,16 +17,16 @@ import rdmabench.model.LinkEnd;
 import rdmabench.model.PortEvent;
 import rdmabench.spec.LinkLayer;
 
-/** What a port's counters and events show. The names are those of InfiniBand, mlx5, bnxt_re, irdma and Soft-RoCE. */
+/** What a port's counters and events show. {@link CounterKind} has the counters' names. */
 public final class CounterFindings {
     /** A link fails if it loses more than one packet in this many. */
     public static final long PACKETS_PER_TOLERATED_LOSS = 10_000;
 
     private static final String CABLE_REMEDY =
             "reseat, clean or replace the cable and its transceivers, and check their temperature (mlxlink -m, ethtool -m)";
-    private static final String LINK_DOWNED = "link_downed";
-    /** Each with the value at which InfiniBand's narrow counter sticks. */
-    private static final Map<String, Long> ERRORS = Map.of(
+
+    /** InfiniBand's error counters are narrow, and stop at these values. */
+    private static final Map<String, Long> MAXIMA = Map.of(
             "symbol_error",
             0xffffL,
             "port_rcv_errors",
@@ -35,100 +35,77 @@ public final class CounterFindings {
             0xffffL,
             "link_error_recovery",
             0xffL,
+            "link_downed",
+            0xffL,
             "local_link_integrity_errors",
             0xfL,
             "excessive_buffer_overrun_errors",
-            0xfL,
-            CounterSnapshot.CRC_ERRORS,
-            Long.MAX_VALUE);
+            0xfL);
 
-    private static final Set<String> LOSSES = Set.of(
-            "out_of_sequence",
-            "packet_seq_err",
-            "implied_nak_seq_err",
-            "local_ack_timeout_err",
-            "roce_adp_retrans",
-            "to_retransmits",
-            "seq_err_naks_rcvd",
-            "oos_drop_count",
-            "RetransSegs",
-            "tcpRetransSegs",
-            "Nak Sequence Error",
-            "Nak Sequence Error Implied",
-            "RTO",
-            "out_of_seq_request",
-            "rcvd_seq_err");
-    private static final Set<String> PACKETS =
-            Set.of("port_xmit_packets", "port_rcv_packets", "tx_pkts", "rx_pkts", "sent_pkts", "rcvd_pkts");
-    private static final Set<String> MARKS =
-            Set.of("np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled", "RxECNMrkd", "cnpSent", "cnpHandled");
-
-    /** A finding that any rise of some counters gives. */
-    private record Rule(Fault fault, Set<String> counters, String summary, String remedy) {}
+    /** A finding that any rise of one kind of counter gives. */
+    private record Rule(Fault fault, CounterKind kind, String summary, String remedy) {}
 
     private static final Rule FLAP =
-            new Rule(Fault.LINK_FLAP, Set.of(LINK_DOWNED), "the link went down during the run", CABLE_REMEDY);
+            new Rule(Fault.LINK_FLAP, CounterKind.FLAP, "the link went down during the run", CABLE_REMEDY);
     private static final List<Rule> RULES = List.of(
-            new Rule(Fault.LINK_ERRORS, ERRORS.keySet(), "the port received damaged data", CABLE_REMEDY),
+            new Rule(Fault.LINK_ERRORS, CounterKind.DAMAGE, "the port received damaged data", CABLE_REMEDY),
             FLAP,
             new Rule(
                     Fault.RETRIES_EXCEEDED,
-                    Set.of("retry_exceeded_err", "req_transport_retries_exceeded", "max_retry_exceeded"),
-                    "a queue pair gave up waiting for its peer",
+                    CounterKind.RETRIES_EXCEEDED,
+                    "a QP gave up waiting for its peer",
                     "allow UDP port 4791 along the path, and check the VLAN, the MTU and the P_Key"),
             new Rule(
                     Fault.PACKETS_DISCARDED,
-                    Set.of("port_xmit_discards", "port_xmit_constraint_errors", "port_rcv_constraint_errors"),
+                    CounterKind.DISCARD,
                     "the port discarded packets",
                     "look for congestion, an MTU above the switch's, or a partition that the port is not in"),
             new Rule(
                     Fault.RECEIVER_NOT_READY,
-                    Set.of(
-                            "out_of_buffer",
-                            "rnr_nak_retry_err",
-                            "rnr_naks_rcvd",
-                            "rx_out_of_buffer",
-                            "RNR sent",
-                            "RNR received",
-                            "send_rnr_err",
-                            "rcvd_rnr_err"),
+                    CounterKind.RECEIVER_NOT_READY,
                     "messages arrived before a receive was posted",
-                    "give the receiver a processor of its own, or a deeper receive queue"),
-            new Rule(Fault.CONGESTION, MARKS, "a switch signalled congestion, and ECN slowed the sender", ""));
+                    "give the receiver a CPU of its own, or a deeper receive queue"),
+            new Rule(
+                    Fault.CONGESTION, CounterKind.ECN, "a switch signalled congestion, and ECN slowed the sender", ""));
 
     private CounterFindings() {}
 
     /**
-     * Judges the change over a run.
+     * Judges the change over a run in which our flows did not compete for a link.
      *
      * @param payloadBytes what the run moved through the port, for a port that counts no packets
      */
     public static List<Finding> of(LinkEnd end, CounterSnapshot before, CounterSnapshot after, long payloadBytes) {
+        return of(end, before, after, payloadBytes, false);
+    }
+
+    /** The same for any run. Where flows competed, as in an incast, congestion is the first suspect for loss. */
+    public static List<Finding> of(
+            LinkEnd end, CounterSnapshot before, CounterSnapshot after, long payloadBytes, boolean flowsCompeted) {
         List<CounterChange> changes = after.changesSince(before);
         List<Finding> findings = new ArrayList<>();
         for (Rule rule : RULES) {
-            List<CounterChange> risen = among(changes, rule.counters());
+            List<CounterChange> risen = among(changes, rule.kind());
             if (!risen.isEmpty()) {
                 findings.add(rule.fault().on(end, rule.summary(), describe(risen), rule.remedy()));
             }
         }
-        List<CounterChange> losses = among(changes, LOSSES);
+        List<CounterChange> losses = among(changes, CounterKind.LOSS);
         if (!losses.isEmpty()) {
             // Several counters see each loss, so the largest stands for them all.
             long lost = largest(losses);
             long packets = Math.max(
-                    Math.max(lost, largest(among(changes, PACKETS))),
+                    Math.max(lost, largest(among(changes, CounterKind.PACKETS))),
                     payloadBytes / Math.max(1, end.port().activeMtuBytes()));
+            boolean marked = !among(changes, CounterKind.ECN).isEmpty();
+            boolean unmarked =
+                    !marked && end.port().linkLayer() == LinkLayer.ETHERNET && counts(CounterKind.ECN, before, after);
             Finding finding = Fault.RETRANSMISSION.on(
                     end,
                     "packets were lost and sent again",
                     describe(losses) + ": 1 in " + packets / lost + " packets, where 1 in " + PACKETS_PER_TOLERATED_LOSS
-                            + " is the limit",
-                    end.port().linkLayer() == LinkLayer.ETHERNET
-                            ? (among(changes, MARKS).isEmpty() ? "no ECN marks were seen: " : "")
-                                    + "set PFC and ECN for one priority on hosts and switches (mlnx_qos, dcb pfc show), and send in it with --tclass; look for drops with ethtool -S "
-                                    + end.interfaceName()
-                            : "find the link with errors on the path: ibqueryerrors");
+                            + " is the limit" + (unmarked ? "; no ECN marks were counted" : ""),
+                    lossRemedy(end, flowsCompeted || marked));
             findings.add(
                     (double) lost * PACKETS_PER_TOLERATED_LOSS > packets
                             ? finding
@@ -138,37 +115,57 @@ public final class CounterFindings {
         return findings;
     }
 
-    /** Judges the totals since the driver was loaded, which may be old news. */
+    private static String lossRemedy(LinkEnd end, boolean congested) {
+        if (end.port().linkLayer() == LinkLayer.INFINIBAND) {
+            return "find the cable with errors on the path: ibqueryerrors";
+        }
+        String lossless =
+                "set PFC and ECN for one priority on hosts and switches (mlnx_qos, dcb pfc show), and send in that priority";
+        return congested
+                ? lossless + "; look for drops with ethtool -S " + end.interfaceName()
+                : "check the cables and FEC on the path first: ethtool -I --show-fec " + end.interfaceName()
+                        + ", and the switch ports' CRC errors; if they are clean, " + lossless;
+    }
+
+    /** Judges the totals since the driver was loaded. They do not say when the errors happened. */
     public static List<Finding> ofTotals(LinkEnd end, CounterSnapshot now) {
         List<Finding> findings = new ArrayList<>(blindSpots(end, now, now));
-        Map<String, Long> errors = errorTotals(now);
-        errors.keySet().retainAll(ERRORS.keySet());
+        Map<String, Long> errors = aboveZero(now, CounterKind.DAMAGE::includes);
         if (!errors.isEmpty()) {
             findings.add(Fault.PAST_ERRORS.on(
                     end,
-                    "the port has received damaged data at some time",
+                    "the port has received damaged data in the past",
                     describe(errors),
-                    "rdmabench check shows whether the counters still rise"));
+                    "run rdmabench check to see whether the counters still rise"));
+        }
+        Map<String, Long> flaps = aboveZero(now, CounterKind.FLAP::includes);
+        if (!flaps.isEmpty()) {
+            findings.add(Fault.PAST_FLAPS.on(
+                    end,
+                    "the link has gone down in the past",
+                    describe(flaps),
+                    "see dmesg for the times; if no reboot or recabling explains them, " + CABLE_REMEDY));
         }
         return findings;
     }
 
-    /** Those of the error, flap and loss counters that are not zero. */
-    public static Map<String, Long> errorTotals(CounterSnapshot now) {
+    /** The counters with these names that are not zero. */
+    public static Map<String, Long> aboveZero(CounterSnapshot now, Predicate<String> names) {
         Map<String, Long> totals = new TreeMap<>(now.values());
-        totals.entrySet().removeIf(entry -> entry.getValue() == 0 || !isTrouble(entry.getKey()));
+        totals.entrySet().removeIf(entry -> entry.getValue() == 0 || !names.test(entry.getKey()));
         return totals;
     }
 
     /** Whether the counter is one that a finding rests on, as opposed to a count of traffic. */
     public static boolean isTrouble(String name) {
-        return LOSSES.contains(name)
-                || RULES.stream().anyMatch(rule -> rule.counters().contains(name));
+        return CounterKind.of(name)
+                .filter(kind -> kind != CounterKind.PACKETS && kind != CounterKind.WAIT)
+                .isPresent();
     }
 
     /** Whether the counter rises when a sender is held back. */
     public static boolean showsCongestion(String name) {
-        return MARKS.contains(name) || name.equals("port_xmit_wait") || name.equals("port_xmit_discards");
+        return CounterKind.ECN.includes(name) || CounterKind.WAIT.includes(name) || name.equals("port_xmit_discards");
     }
 
     public static String describe(Map<String, Long> totals) {
@@ -216,22 +213,24 @@ public final class CounterFindings {
                 && saturated(after).isEmpty()
                 && after.changesSince(before).stream()
                         .map(CounterChange::name)
-                        .noneMatch(
-                                name -> ERRORS.containsKey(name) || LOSSES.contains(name) || name.equals(LINK_DOWNED));
+                        .noneMatch(name -> CounterKind.DAMAGE.includes(name)
+                                || CounterKind.LOSS.includes(name)
+                                || CounterKind.FLAP.includes(name));
     }
 
     /** Whether damage on the wire would show between the two snapshots. */
     public static boolean countsErrors(CounterSnapshot before, CounterSnapshot after) {
-        return ERRORS.keySet().stream()
-                .anyMatch(name ->
-                        before.values().containsKey(name) && after.values().containsKey(name));
+        return counts(CounterKind.DAMAGE, before, after);
+    }
+
+    private static boolean counts(CounterKind kind, CounterSnapshot before, CounterSnapshot after) {
+        return after.values().keySet().stream()
+                .anyMatch(name -> kind.includes(name) && before.values().containsKey(name));
     }
 
     private static Map<String, Long> saturated(CounterSnapshot now) {
         Map<String, Long> stuck = new TreeMap<>(now.values());
-        stuck.entrySet()
-                .removeIf(entry -> !entry.getValue()
-                        .equals(entry.getKey().equals(LINK_DOWNED) ? Long.valueOf(0xff) : ERRORS.get(entry.getKey())));
+        stuck.entrySet().removeIf(entry -> !entry.getValue().equals(MAXIMA.get(entry.getKey())));
         return stuck;
     }
 
@@ -252,9 +251,9 @@ public final class CounterFindings {
     }
 
     /** A counter that was reset to zero has changed without rising. */
-    private static List<CounterChange> among(List<CounterChange> changes, Set<String> names) {
+    private static List<CounterChange> among(List<CounterChange> changes, CounterKind kind) {
         return changes.stream()
-                .filter(change -> names.contains(change.name()) && change.increase() > 0)
+                .filter(change -> kind.includes(change.name()) && change.increase() > 0)
                 .toList();
     }
 

@@ -20,15 +20,21 @@ public final class GpuFindings {
         NearestGpu gpu = end.adapter().gpu().get();
         List<Finding> findings = new ArrayList<>();
         if (gpu.vendor().equals("NVIDIA") && end.inventory().peerMemory().equals(Optional.of(false))) {
-            findings.add(
-                    Fault.NO_PEER_MEMORY.on(
-                            end.host(),
-                            Optional.empty(),
-                            "GPU memory can be registered only through dma-buf",
-                            "the nvidia_peermem module is not loaded",
-                            "modprobe nvidia_peermem; or use --use_cuda_dmabuf, which needs Linux 5.12 and NVIDIA's open kernel module"));
+            findings.add(Fault.NO_PEER_MEMORY.on(
+                    end.host(),
+                    Optional.empty(),
+                    "GPU memory can be registered only through dma-buf",
+                    "the nvidia_peermem module is not loaded",
+                    "modprobe nvidia_peermem, or use dma-buf, which needs Linux 5.12 and NVIDIA's open kernel module"));
         }
-        if (gpu.distance() != NearestGpu.Distance.SWITCH) {
+        if (gpu.distance() == NearestGpu.Distance.UNKNOWN) {
+            findings.add(Fault.EVIDENCE_UNKNOWN.on(
+                    end.host(),
+                    Optional.empty(),
+                    "unknown: GPU distance",
+                    "a virtual machine does not see the real PCIe switches",
+                    ""));
+        } else if (gpu.distance() != NearestGpu.Distance.SWITCH) {
             Finding distant = Fault.DISTANT_GPU.on(
                     end,
                     "no GPU shares a PCIe switch with this adapter",
@@ -48,7 +54,7 @@ public final class GpuFindings {
         } else if (!gpu.redirecting().get().isEmpty()) {
             findings.add(Fault.ACS_REDIRECT.on(
                     end,
-                    "ACS sends traffic to the GPU round through the processor",
+                    "ACS sends traffic to the GPU through the CPU",
                     "redirection is on at "
                             + String.join(", ", gpu.redirecting().get()) + ", on the way to " + gpu.address(),
                     "on bare metal, consider setpci -s "

@@ -4,16 +4,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
+import rdmabench.model.PortChoice;
+import rdmabench.model.PortScope;
 import rdmabench.spec.PortSpec;
 
 /** What one host's inventory shows to be wrong. */
 public final class HostFindings {
     private static final long AMPLE_LOCKED_BYTES = 1L << 30;
+    /** Enough for every default run of check, soak and fabric. */
+    private static final long USUAL_LOCKED_BYTES = 8 << 20;
+
     /** Too little for the buffers and queues of a default test. */
     private static final long UNWORKABLE_LOCKED_BYTES = 128 << 10;
 
@@ -21,27 +27,69 @@ public final class HostFindings {
 
     private HostFindings() {}
 
-    /** For the whole host. A port that is down, or a device that cannot be opened, fails only if no other port works. */
-    public static List<Finding> of(String host, Inventory inventory) {
-        List<Finding> findings = new ArrayList<>(ofDevices(host, inventory));
-        findings.addAll(ofProcess(host, inventory));
-        List<LinkEnd> ends = LinkEnd.all(host, inventory);
-        for (LinkEnd end : ends) {
-            findings.addAll(PortFindings.of(end));
-            findings.addAll(GpuFindings.of(end));
-        }
-        boolean usable = ends.stream().anyMatch(end -> end.port().isActive());
-        return findings.stream()
-                .map(finding -> usable && Fault.isAny(finding, Fault.PORT_DOWN, Fault.DEVICE_UNUSABLE)
-                        ? finding.withSeverity(Finding.Severity.WARN)
-                        : finding)
-                .distinct()
+    /** Every finding for a host, and for those of its ports that {@link #isJudged}. */
+    public static List<Finding> of(String host, Inventory inventory, PortScope scope) {
+        List<LinkEnd> judged = LinkEnd.all(host, inventory).stream()
+                .filter(end -> isJudged(end, scope))
                 .toList();
+        boolean anyActive = judged.stream().anyMatch(end -> end.port().isActive());
+        List<Finding> findings = new ArrayList<>(ofDevices(host, inventory, scope, anyActive));
+        findings.addAll(ofAbsentPorts(host, inventory, scope));
+        for (LinkEnd end : judged) {
+            if (end.port().isActive()) {
+                findings.addAll(ofPort(end, scope));
+                findings.addAll(GpuFindings.of(end));
+            } else {
+                InactivePorts.severityOf(end, judged, scope)
+                        .ifPresent(severity ->
+                                ofPort(end).forEach(finding -> findings.add(finding.withSeverity(severity))));
+            }
+        }
+        if (!anyActive && findings.stream().noneMatch(Finding::fails)) {
+            findings.add(Fault.NO_DEVICE.on(
+                    host,
+                    Optional.empty(),
+                    "there is no port that can lead to another host",
+                    "every port in scope manages the NVSwitches, or is unused on the good host",
+                    "check that the network cards are in lspci, and that their driver is loaded"));
+        }
+        findings.addAll(ofProcess(host, inventory));
+        return findings.stream().distinct().toList();
+    }
+
+    /** The same, for every port. */
+    public static List<Finding> of(String host, Inventory inventory) {
+        return of(host, inventory, PortScope.ALL);
+    }
+
+    /** False for a management port, a port that the user left out, and a port that the good host does not use. */
+    public static boolean isJudged(LinkEnd end, PortScope scope) {
+        return scope.allows(end)
+                && !PortRoles.isManagement(end)
+                && (scope.names(end) || !LikeFindings.showsUnused(scope, end));
+    }
+
+    /** One port's own findings, whatever its state. A port that is down fails. */
+    public static List<Finding> ofPort(LinkEnd end) {
+        return PortRoles.isManagement(end) ? List.of() : PortFindings.of(end);
+    }
+
+    /** The same, with its differences from the good host. A low rate that the good host has too is only noted. */
+    public static List<Finding> ofPort(LinkEnd end, PortScope scope) {
+        return PortRoles.isManagement(end)
+                ? List.of()
+                : Stream.concat(
+                                ofPort(end).stream()
+                                        .map(finding -> LikeFindings.excuses(scope, end, finding)
+                                                ? finding.withSeverity(Finding.Severity.INFO)
+                                                : finding),
+                                LikeFindings.of(scope, end).stream())
+                        .toList();
     }
 
     /** Only what bears on a test of this port with host memory. */
     public static List<Finding> of(LinkEnd end) {
-        return Stream.concat(PortFindings.of(end).stream(), ofProcess(end.host(), end.inventory()).stream())
+        return Stream.concat(ofPort(end).stream(), ofProcess(end.host(), end.inventory()).stream())
                 .toList();
     }
 
@@ -52,7 +100,7 @@ public final class HostFindings {
                         && port.device().map(each.adapter().name()::equals).orElse(true))
                 .findFirst();
         if (end.isEmpty()) {
-            return ofDevices(host, inventory);
+            return ofDevices(host, inventory, PortScope.ALL, false);
         }
         String message = String.valueOf(failure.getMessage());
         boolean unreachable =
@@ -65,7 +113,47 @@ public final class HostFindings {
                 .toList();
     }
 
-    private static List<Finding> ofDevices(String host, Inventory inventory) {
+    /** Ports that the user named or the good host has, and cards that should have a port. */
+    private static List<Finding> ofAbsentPorts(String host, Inventory inventory, PortScope scope) {
+        List<LinkEnd> ends = LinkEnd.all(host, inventory);
+        List<Finding> findings = new ArrayList<>(LikeFindings.missing(host, inventory, scope));
+        if (scope.named().isEmpty() && (scope.like().isEmpty() || !findings.isEmpty())) {
+            for (Inventory.CardWithoutDevice card : inventory.cardsWithoutDevice()) {
+                findings.add(Fault.CARD_WITHOUT_DEVICE.on(
+                        host,
+                        Optional.of(card.address()),
+                        "the card is on the PCI bus, but has no RDMA device",
+                        card.driver().map(driver -> "its driver is " + driver).orElse("no driver is bound to it")
+                                + "; a card of the same model is " + card.twin(),
+                        "look for " + card.address()
+                                + " in dmesg; power-cycle the host, and replace the card if it stays so"));
+            }
+        }
+        for (PortChoice choice : scope.named()) {
+            if (ends.stream()
+                            .noneMatch(end -> choice.allows(
+                                    end.adapter().name(), end.port().number()))
+                    && inventory.unusable().stream()
+                            .noneMatch(device -> choice.device().equals(Optional.of(device.device())))) {
+                findings.add(
+                        Fault.MISSING_PORT.on(
+                                host,
+                                Optional.of(choice.toString()),
+                                "this host has no such port",
+                                ends.isEmpty()
+                                        ? "it has no ports"
+                                        : "it has "
+                                                + ends.stream()
+                                                        .map(LinkEnd::portName)
+                                                        .collect(Collectors.joining(", ")),
+                                "check the name; if it is right, look for the card in lspci, and for its driver's errors in dmesg"));
+            }
+        }
+        return findings;
+    }
+
+    /** A container is often given only some devices. So one that cannot be opened only warns, if another port works. */
+    private static List<Finding> ofDevices(String host, Inventory inventory, PortScope scope, boolean anyActive) {
         List<Finding> findings = new ArrayList<>();
         inventory
                 .verbsProblem()
@@ -76,12 +164,18 @@ public final class HostFindings {
                         problem,
                         "apt install ibverbs-providers librdmacm1, or dnf install libibverbs librdmacm")));
         for (Inventory.Unusable device : inventory.unusable()) {
-            findings.add(Fault.DEVICE_UNUSABLE.on(
+            Finding finding = Fault.DEVICE_UNUSABLE.on(
                     host,
                     Optional.of(device.device()),
                     "the kernel has this device, but it cannot be opened",
                     device.cause(),
-                    "modprobe ib_uverbs, and install ibverbs-providers; give a container --device /dev/infiniband"));
+                    "modprobe ib_uverbs, and install ibverbs-providers; give a container --device /dev/infiniband");
+            if (scope.named().isEmpty()) {
+                findings.add(anyActive ? finding.withSeverity(Finding.Severity.WARN) : finding);
+            } else if (scope.named().stream()
+                    .anyMatch(choice -> choice.device().equals(Optional.of(device.device())))) {
+                findings.add(finding);
+            }
         }
         if (findings.isEmpty() && inventory.adapters().isEmpty()) {
             findings.add(
@@ -108,7 +202,10 @@ public final class HostFindings {
                     "the locked-memory limit is low, and buffers beyond it cannot be registered",
                     "ulimit -l is " + locked / 1024 + " KiB, and the process lacks CAP_IPC_LOCK",
                     "put '* - memlock unlimited' in /etc/security/limits.conf and log in again; LimitMEMLOCK=infinity for a service; --ulimit memlock=-1 for a container");
-            findings.add(locked < UNWORKABLE_LOCKED_BYTES ? finding.withSeverity(Finding.Severity.FAIL) : finding);
+            findings.add(finding.withSeverity(
+                    locked < UNWORKABLE_LOCKED_BYTES
+                            ? Finding.Severity.FAIL
+                            : locked < USUAL_LOCKED_BYTES ? Finding.Severity.WARN : Finding.Severity.INFO));
         }
         inventory
                 .processors()
@@ -117,7 +214,7 @@ public final class HostFindings {
                 .ifPresent(governor -> findings.add(Fault.CPU_GOVERNOR.on(
                         host,
                         Optional.empty(),
-                        "the processors may slow down, which lowers message rates and adds latency",
+                        "the CPUs may slow down, which lowers message rates and adds latency",
                         "scaling_governor is " + governor,
                         "cpupower frequency-set -g performance")));
         double quota = inventory.processors().quota().orElse(AMPLE_QUOTA);
@@ -126,7 +223,7 @@ public final class HostFindings {
                     host,
                     Optional.empty(),
                     "a CPU quota can pause the polling threads",
-                    String.format(Locale.ROOT, "the control group allows %.2f processors", quota),
+                    String.format(Locale.ROOT, "the control group allows %.2f CPUs", quota),
                     "remove the quota, and limit the container with --cpuset-cpus instead"));
         }
         return findings;

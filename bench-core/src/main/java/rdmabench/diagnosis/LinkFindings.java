@@ -6,7 +6,6 @@ import java.util.function.Function;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
-import rdmabench.model.LinkRate;
 import rdmabench.model.PortInfo;
 import rdmabench.spec.LinkLayer;
 
@@ -14,7 +13,7 @@ import rdmabench.spec.LinkLayer;
 public final class LinkFindings {
     private LinkFindings() {}
 
-    /** Each end's own findings, and those that come of setting the two side by side. */
+    /** Each end's own findings, and the mismatches between the two ends. */
     public static List<Finding> of(LinkEnd a, LinkEnd b) {
         List<Finding> findings = new ArrayList<>(HostFindings.of(a));
         findings.addAll(HostFindings.of(b));
@@ -23,7 +22,7 @@ public final class LinkFindings {
                     b,
                     "one end is InfiniBand and the other Ethernet",
                     contrast(b, a, end -> end.port().linkLayer()),
-                    "choose ports of one kind with -d and --remote-dev"));
+                    "test between two ports of one kind"));
         } else if (a.port().isActive() && b.port().isActive()) {
             lesser(a, b, findings);
             lesser(b, a, findings);
@@ -34,9 +33,13 @@ public final class LinkFindings {
 
     private static void lesser(LinkEnd end, LinkEnd peer, List<Finding> findings) {
         boolean hardware = !end.adapter().software() && !peer.adapter().software();
+        // A bond and a plain port are different hardware, so neither rate says what the other should be.
         if (hardware
-                && end.port().rate().map(LinkRate::dataGbps).orElse(Double.MAX_VALUE)
-                        < peer.port().rate().map(LinkRate::dataGbps).orElse(0.0)) {
+                && end.port().isBond() == peer.port().isBond()
+                && end.port().rate().isPresent()
+                && peer.port().rate().isPresent()
+                && end.port().cableGbps().orElse(Double.MAX_VALUE)
+                        < peer.port().cableGbps().orElse(0)) {
             findings.add(Fault.RATE_BELOW_PEER.on(
                     end,
                     "the link trained lower than the peer's",
@@ -78,16 +81,15 @@ public final class LinkFindings {
                 && a.gid().isPresent()
                 && b.gid().isPresent()
                 && !a.gid().get().kind().equals(b.gid().get().kind())) {
-            findings.add(
-                    Fault.GID_MISMATCH.on(
+            findings.add(Fault.GID_MISMATCH.on(
+                    b,
+                    "the two GIDs differ in RoCE version or address family",
+                    contrast(
                             b,
-                            "the two GIDs differ in RoCE version or address family",
-                            contrast(
-                                    b,
-                                    a,
-                                    end -> "GID " + end.gid().orElseThrow().index() + ", "
-                                            + end.gid().orElseThrow().kind()),
-                            "leave out --gid-index, as indexes differ between hosts, and give both interfaces addresses of one family"));
+                            a,
+                            end -> "GID " + end.gid().orElseThrow().index() + ", "
+                                    + end.gid().orElseThrow().kind()),
+                    "use GIDs of one RoCE version, and give both interfaces addresses of one family"));
         }
     }
 

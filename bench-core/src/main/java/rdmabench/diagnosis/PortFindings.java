@@ -5,15 +5,14 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import rdmabench.model.AdapterInfo;
+import rdmabench.model.Ceiling;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.LinkRate;
 import rdmabench.model.PciPath;
-import rdmabench.model.PciSpeed;
 import rdmabench.model.PortInfo;
 import rdmabench.os.Affinity;
 import rdmabench.spec.LinkLayer;
@@ -22,10 +21,7 @@ import rdmabench.verbs.PortAttributes;
 /** What is wrong with one port, seen from its own host. */
 public final class PortFindings {
     public static final String RATE_REMEDY =
-            "reseat the cable or use one rated for the speed, and check the switch port's speed and splitting (mlxlink, ibportstate or ethtool); if the rate is intended, state it with --expect-gbps";
-    private static final String SLOT_REMEDY =
-            "reseat the card or move it to a faster slot, and check lane splitting in the firmware set-up; see lspci -vv -s ";
-    private static final double LEAST_PCIE_SHARE = 0.8;
+            "reseat the cable or use one rated for the speed, and check the switch port's speed and splitting (mlxlink, ibportstate or ethtool)";
 
     private final LinkEnd end;
     private final AdapterInfo adapter;
@@ -39,28 +35,38 @@ public final class PortFindings {
     }
 
     static List<Finding> of(LinkEnd end) {
-        PortFindings judge = new PortFindings(end);
+        PortFindings rules = new PortFindings(end);
         if (!end.port().isActive()) {
-            judge.state();
-            return judge.findings;
+            rules.state();
+            return rules.findings;
         }
         if (end.port().linkLayer() == LinkLayer.ETHERNET && !end.adapter().iwarp()) {
-            judge.roce();
+            rules.roce();
         }
-        judge.subnets();
+        rules.subnets();
+        rules.bond();
         if (end.adapter().software()) {
-            judge.add(
+            rules.add(
                     Fault.SOFTWARE_DEVICE,
                     "this is a software device, so its rate is shown and not judged",
-                    "the host's processors do its work",
+                    "the host's CPUs do its work",
                     "");
         } else {
-            end.port().rate().ifPresent(judge::rate);
-            end.adapter().pci().ifPresent(judge::pcie);
-            judge.numa();
-            judge.unknowns();
+            rules.guid();
+            end.port().rate().ifPresent(rules::rate);
+            PcieFindings.of(end).ifPresent(rules.findings::add);
+            rules.numa();
+            rules.unknowns();
         }
-        return judge.findings;
+        return rules.findings;
+    }
+
+    /** Whether an InfiniBand port has a link, and waits for a subnet manager. */
+    static boolean lacksSubnetManager(PortInfo port) {
+        return port.linkLayer() == LinkLayer.INFINIBAND
+                && !port.isActive()
+                && (port.state() != PortAttributes.State.DOWN
+                        || port.physicalState().equals(Optional.of("LinkUp")));
     }
 
     private void add(Fault fault, String summary, String evidence, String remedy) {
@@ -70,9 +76,7 @@ public final class PortFindings {
     private void state() {
         String evidence = "state " + port.state() + ", physical state "
                 + port.physicalState().orElse("unknown");
-        boolean trained = port.state() != PortAttributes.State.DOWN
-                || port.physicalState().equals(Optional.of("LinkUp"));
-        if (port.linkLayer() == LinkLayer.INFINIBAND && trained) {
+        if (lacksSubnetManager(port)) {
             add(
                     Fault.NO_SUBNET_MANAGER,
                     "the link is up, but no subnet manager has configured the port",
@@ -83,14 +87,18 @@ public final class PortFindings {
                                     : ""));
             return;
         }
-        List<String> active = LinkEnd.all(end.host(), end.inventory()).stream()
-                .filter(other -> other.port().isActive())
+        List<String> active = PortRoles.activeDataPorts(end.host(), end.inventory()).stream()
                 .map(LinkEnd::portName)
                 .toList();
         add(
                 Fault.PORT_DOWN,
                 "the port is down",
-                evidence + (active.isEmpty() ? "" : "; these are active: " + String.join(", ", active)),
+                evidence
+                        + (active.isEmpty()
+                                ? ""
+                                : active.size() <= 2
+                                        ? "; active: " + String.join(", ", active)
+                                        : "; " + active.size() + " other ports are active"),
                 (port.linkLayer() == LinkLayer.ETHERNET ? "ip link set " + end.interfaceName() + " up; " : "")
                         + "check the cable, the switch port, and that both ends agree on FEC and on InfiniBand or Ethernet");
     }
@@ -107,12 +115,54 @@ public final class PortFindings {
                     addAddress);
         }
         if (port.activeMtuBytes() < port.maxMtuBytes() && !adapter.software()) {
-            add(
-                    Fault.SMALL_MTU,
-                    "a small MTU leaves less of the wire for payload",
+            Finding finding = Fault.SMALL_MTU.on(
+                    end,
+                    "the MTU is small, so packet headers take more of the link",
                     "the RoCE MTU is " + port.activeMtuBytes() + ", and the port can do " + port.maxMtuBytes(),
                     "ip link set " + end.interfaceName()
                             + " mtu 4200, once the peer and every switch between allow it");
+            // A larger MTU gains nothing where PCIe is the limit, and a front end usually has to keep 1500.
+            boolean harmless = PortRoles.isSecondary(end)
+                    || Ceilings.of(end, end)
+                            .filter(ceiling -> ceiling.limit() == Ceiling.Limit.PCIE)
+                            .isPresent();
+            findings.add(harmless ? finding.withSeverity(Finding.Severity.INFO) : finding);
+        }
+    }
+
+    private void guid() {
+        if (AdapterInfo.isZeroGuid(adapter.nodeGuid()) && !adapter.isEfa()) {
+            add(
+                    Fault.ZERO_NODE_GUID,
+                    "the node GUID is zero, so RDMA CM cannot use this device",
+                    "node_guid is " + adapter.nodeGuid(),
+                    "on the host of the physical function, run ip link set PF vf N node_guid GUID (on RoCE: mac ADDRESS), then rebind the virtual function's driver");
+        }
+    }
+
+    private void bond() {
+        double fastest = port.cableGbps().orElse(0);
+        for (PortInfo.BondMember member : port.bondMembers()) {
+            if (!member.up()) {
+                add(
+                        Fault.BOND_MEMBER_DOWN,
+                        "a member of the bond is down",
+                        member.name()
+                                + (member.gbps().isPresent() ? " has a link, but LACP left it out" : " has no link")
+                                + "; "
+                                + port.bondMembers().stream()
+                                        .filter(PortInfo.BondMember::up)
+                                        .count() + " of " + port.bondMembers().size() + " members are up",
+                        "check that member's cable and switch port, and the switch's LACP group; see /proc/net/bonding/"
+                                + end.interfaceName());
+            } else if (member.gbps().orElse(fastest) < fastest) {
+                add(
+                        Fault.RATE_BELOW_SIBLING,
+                        "a member of the bond trained lower than another",
+                        member.name() + " has " + Figures.gbps(member.gbps().orElseThrow()) + ", where another has "
+                                + Figures.gbps(fastest),
+                        RATE_REMEDY);
+            }
         }
     }
 
@@ -148,56 +198,22 @@ public final class PortFindings {
     }
 
     private void rate(LinkRate rate) {
-        if (port.linkLayer() == LinkLayer.INFINIBAND && rate.lanes() == 1) {
+        if (port.linkLayer() == LinkLayer.INFINIBAND && rate.lanes() == 1 && !adapter.isEfa()) {
             add(Fault.NARROW_LINK, "the link trained on one lane", "its rate is " + rate, RATE_REMEDY);
         }
         LinkEnd.all(end.host(), end.inventory()).stream()
                 .filter(other -> other.port().isActive()
                         && other.port().linkLayer() == port.linkLayer()
-                        && other.adapter().vendorId() == adapter.vendorId()
-                        && other.adapter().partId() == adapter.partId())
-                .filter(other -> other.port()
-                        .rate()
-                        .filter(theirs -> theirs.dataGbps() > rate.dataGbps())
-                        .isPresent())
+                        && other.board().equals(end.board()))
+                .filter(other -> other.port().rate().isPresent()
+                        && other.port().cableGbps().orElse(0) > port.cableGbps().orElse(Double.MAX_VALUE))
                 .findFirst()
                 .ifPresent(other -> add(
                         Fault.RATE_BELOW_SIBLING,
-                        "the link trained lower than another port of the same model",
+                        "the link trained lower than another port of the same board",
                         rate + ", where " + other.portName() + " has "
                                 + other.port().rate().orElseThrow(),
                         RATE_REMEDY));
-    }
-
-    private void pcie(PciPath path) {
-        if (path.links().isEmpty()) {
-            return;
-        }
-        PciPath.Hop narrowest = path.narrowest().orElseThrow();
-        PciSpeed capable = path.links().getFirst().best();
-        double wire = Ceilings.wireGbps(end).orElse(0.0);
-        String evidence = String.format(
-                Locale.ROOT,
-                "%s runs at %s, about %.0f Gb/s; the card can do %s",
-                narrowest.address(),
-                narrowest.current(),
-                narrowest.current().payloadGbps(),
-                capable);
-        if (narrowest.current().payloadGbps() < LEAST_PCIE_SHARE * wire) {
-            add(
-                    Fault.PCIE_LIMITS_LINK,
-                    "PCIe cannot fill the link",
-                    evidence + String.format(Locale.ROOT, ", and the wire %.0f Gb/s", wire),
-                    narrowest.current().rawGbps() < capable.rawGbps()
-                            ? SLOT_REMEDY + narrowest.address()
-                            : "this card can do no more; state the rate that you accept with --expect-gbps");
-        } else if (narrowest.current().rawGbps() < capable.rawGbps()) {
-            add(
-                    Fault.PCIE_DOWNGRADED,
-                    "the PCIe path is slower than the card",
-                    evidence,
-                    SLOT_REMEDY + narrowest.address());
-        }
     }
 
     private void numa() {
@@ -211,9 +227,9 @@ public final class PortFindings {
             add(
                     Fault.WRONG_NUMA_NODE,
                     "this process may not run on the adapter's NUMA node",
-                    "node " + node + " has processors " + local + ", and the process may use " + allowed,
+                    "node " + node + " has CPUs " + local + ", and the process may use " + allowed,
                     "run it under numactl --cpunodebind=" + node + " --membind=" + node
-                            + ", or give its container those processors");
+                            + ", or give its container those CPUs");
         }
     }
 

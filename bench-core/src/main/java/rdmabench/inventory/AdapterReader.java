@@ -7,6 +7,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,23 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
                 new Topology(sysfs).nodeOfDevice(view.name()),
                 function.flatMap(path -> sysfs.read(path + "/local_cpulist")),
                 function.flatMap(pci::nearestGpu),
-                view.ports().stream().map(this::port).toList());
+                view.ports().stream().map(this::port).toList(),
+                sysfs.read(folder + "/board_id")
+                        .filter(id -> !id.isEmpty())
+                        .or(() -> function.flatMap(this::subsystemId)),
+                function.flatMap(this::managesNvSwitches));
+    }
+
+    private Optional<String> subsystemId(String function) {
+        return sysfs.read(function + "/subsystem_vendor")
+                .flatMap(vendor -> sysfs.read(function + "/subsystem_device").map(device -> vendor + ":" + device));
+    }
+
+    /** Reading the VPD is slow, so it is read only on InfiniBand cards. The keyword is from NVIDIA's Fabric Manager guide. */
+    private Optional<Boolean> managesNvSwitches(String function) {
+        return view.ports().stream().anyMatch(port -> port.attributes().linkLayer() == LinkLayer.INFINIBAND)
+                ? sysfs.read(function + "/vpd").map(vpd -> vpd.contains("SMDL=SW_MNG"))
+                : Optional.empty();
     }
 
     private static String guid(long value) {
@@ -78,6 +95,7 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
         List<GidInfo> gids =
                 port.gids().stream().map(entry -> gid(port.number(), entry)).toList();
         List<String> interfaces = interfaces(port, gids);
+        Optional<BondReader> bond = BondReader.of(sysfs, view.name(), interfaces);
         int physical = attributes.physicalState();
         return new PortInfo(
                 port.number(),
@@ -86,7 +104,7 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
                         ? Optional.of(PHYSICAL_STATES.get(physical - 1))
                         : Optional.empty(),
                 attributes.linkLayer(),
-                attributes.state() == PortAttributes.State.DOWN ? Optional.empty() : rate(attributes, interfaces),
+                attributes.state() == PortAttributes.State.DOWN ? Optional.empty() : rate(attributes, interfaces, bond),
                 attributes.activeMtuBytes(),
                 attributes.maxMtuBytes(),
                 attributes.lid(),
@@ -94,21 +112,26 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
                 attributes.requiresGrh(),
                 gids,
                 port.partitionKeys(),
-                interfaces.stream().map(this::netInterface).toList());
+                interfaces.stream().map(this::netInterface).toList(),
+                bond.map(BondReader::members).orElse(List.of()));
     }
 
-    /** Verbs can only round an Ethernet speed to an InfiniBand one, so the interface's own comes first. A bond's is a sum. */
-    private Optional<LinkRate> rate(PortAttributes port, List<String> interfaces) {
+    /** Verbs can only round an Ethernet speed to an InfiniBand one, so the interface's own comes first.  */
+    private Optional<LinkRate> rate(PortAttributes port, List<String> interfaces, Optional<BondReader> bond) {
         Optional<LinkRate> coded = LinkRate.of(port.widthCode(), port.speedCode());
         if (port.linkLayer() == LinkLayer.INFINIBAND) {
             return coded;
         }
-        return interfaces.stream()
+        OptionalDouble speed = bond.map(BondReader::gbps)
+                .orElseGet(() -> interfaces.stream()
+                        .limit(1)
+                        // The speed of a bond across cards includes the other cards' ports.
+                        .filter(name -> !sysfs.exists("sys/class/net/" + name + "/bonding"))
+                        .flatMapToDouble(name -> BondReader.gbpsOf(sysfs, name).stream())
+                        .findFirst());
+        return speed.stream()
+                .boxed()
                 .findFirst()
-                .map(name -> "sys/class/net/" + name)
-                .filter(folder -> !sysfs.exists(folder + "/bonding"))
-                .map(folder -> sysfs.readLong(folder + "/speed").orElse(0) / 1e3)
-                .filter(gbps -> gbps > 0 && gbps < 1e5)
                 .or(() -> coded.map(LinkRate::nominalGbps))
                 .map(gbps -> new LinkRate(gbps, gbps, coded.map(LinkRate::lanes).orElse(1), Optional.empty()));
     }

@@ -24,7 +24,11 @@ public final class CounterReader {
         String function = Sysfs.devicePath(device) + "/device";
         sysfs.read(Sysfs.portPath(device, port) + "/gid_attrs/ndevs/0")
                 .filter(_ -> !sysfs.exists(function + "/physfn"))
-                .ifPresent(net -> sysfs.readLong(function + "/net/" + net + "/statistics/" + CRC_ERRORS)
+                // A bond's interface counts for all of its members.
+                .map(net -> sysfs.exists("sys/class/net/" + net + "/bonding")
+                        ? "sys/class/net/" + net
+                        : function + "/net/" + net)
+                .ifPresent(folder -> sysfs.readLong(folder + "/statistics/" + CRC_ERRORS)
                         .ifPresent(value -> values.put(CRC_ERRORS, value)));
         // This one is a setting: how long the driver caches the others.
         values.remove("lifespan");

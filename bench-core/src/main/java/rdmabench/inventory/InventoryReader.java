@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
+import rdmabench.model.AdapterInfo;
 import rdmabench.model.Inventory;
 import rdmabench.os.Affinity;
 import rdmabench.os.RunException;
@@ -51,6 +52,9 @@ public final class InventoryReader {
             }
         }
         PciTree pci = new PciTree(sysfs);
+        List<AdapterInfo> adapters = views.stream()
+                .map(view -> new AdapterReader(sysfs, pci, view).read())
+                .toList();
         return new Inventory(
                 sysfs.read("proc/sys/kernel/hostname").orElse("localhost"),
                 sysfs.read("proc/sys/kernel/osrelease"),
@@ -59,17 +63,16 @@ public final class InventoryReader {
                 lockedMemory(sysfs),
                 problem,
                 unusable,
-                views.stream()
-                        .map(view -> new AdapterReader(sysfs, pci, view).read())
-                        .toList(),
+                adapters,
                 sysfs.exists("sys/module")
                         ? Optional.of(sysfs.exists("sys/module/nvidia_peermem")
                                 || sysfs.exists("sys/module/nv_peer_mem")
                                 || !sysfs.list("sys/kernel/mm/memory_peers").isEmpty())
-                        : Optional.empty());
+                        : Optional.empty(),
+                CardsWithoutDevice.read(sysfs, adapters));
     }
 
-    /** libibverbs leaves such a device out without a word. */
+    /** libibverbs skips such a device silently. */
     private static String whySkipped(Sysfs sysfs, String device) {
         for (String node : sysfs.list("sys/class/infiniband_verbs")) {
             if (sysfs.read("sys/class/infiniband_verbs/" + node + "/ibdev")

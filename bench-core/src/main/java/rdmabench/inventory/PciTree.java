@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.model.NearestGpu;
 import rdmabench.model.PciPath;
@@ -33,9 +34,7 @@ final class PciTree {
 
     PciTree(Sysfs sysfs) {
         this.sysfs = sysfs;
-        this.virtualMachine = List.of(
-                        sysfs.readField("proc/cpuinfo", "flags").orElse("").split(" ", -1))
-                .contains("hypervisor");
+        this.virtualMachine = Hypervisor.isPresent(sysfs);
         // Display controllers and processing accelerators.
         this.gpus = sysfs.list("sys/bus/pci/devices").stream()
                 .map(name -> "sys/bus/pci/devices/" + name)
@@ -91,7 +90,19 @@ final class PciTree {
                 .flatMap(adapter -> gpus.stream()
                         .map(gpu -> between(adapter, gpu))
                         .min(Comparator.comparing(NearestGpu::distance)
-                                .thenComparing(gpu -> gpu.path().size())));
+                                .thenComparing(gpu -> gpu.path().size())))
+                .map(gpu -> virtualMachine ? withUnknownPath(gpu) : gpu);
+    }
+
+    /** The topology that a guest sees is still the best guess at which GPU is nearest, but it is no evidence. */
+    private static NearestGpu withUnknownPath(NearestGpu gpu) {
+        return new NearestGpu(
+                gpu.address(),
+                gpu.vendor(),
+                NearestGpu.Distance.UNKNOWN,
+                List.of(),
+                Optional.empty(),
+                Optional.empty());
     }
 
     private NearestGpu between(String adapter, String gpu) {
@@ -115,7 +126,31 @@ final class PciTree {
                 requireNonNull(vendorOf(gpu)),
                 distance,
                 bridges.stream().map(Sysfs::lastName).toList(),
-                redirecting(bridges));
+                redirecting(bridges),
+                narrowestBetween(adapter, gpu));
+    }
+
+    /** Traffic turns round at the lowest bridge that the two share, so the links above it do not count. */
+    private Optional<PciSpeed> narrowestBetween(String adapter, String gpu) {
+        List<PciPath.Hop> adapterSide =
+                hopsApartFrom(sysfs.resolve(adapter + "/physfn").orElse(adapter), gpu);
+        List<PciPath.Hop> gpuSide = hopsApartFrom(gpu, adapter);
+        // An idle GPU lowers its link's speed to save power, so its side counts at the speed that it can reach.
+        return Stream.concat(
+                        adapterSide.stream().map(PciPath.Hop::current),
+                        gpuSide.stream()
+                                .map(hop -> new PciSpeed(
+                                        hop.best().gigatransfers(),
+                                        hop.current().lanes())))
+                .min(Comparator.comparingDouble(PciSpeed::rawGbps));
+    }
+
+    private List<PciPath.Hop> hopsApartFrom(String device, String other) {
+        List<String> shared = chain(other);
+        return chain(device).stream()
+                .filter(folder -> !shared.contains(folder))
+                .flatMap(folder -> hop(folder).stream())
+                .toList();
     }
 
     private static String hostBridge(String folder) {

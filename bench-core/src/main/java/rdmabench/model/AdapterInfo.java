@@ -1,5 +1,6 @@
 package rdmabench.model;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -12,6 +13,8 @@ import java.util.OptionalInt;
  * @param systemImageGuid the same for all functions of one card
  * @param software whether the host's processors do its work, as for {@code rxe} and {@code siw}
  * @param localCpus in the kernel's list form
+ * @param boardId the driver's {@code board_id}, or else the PCI subsystem ID
+ * @param managesNvSwitches whether the card's VPD says so; only root can read the VPD
  */
 public record AdapterInfo(
         String name,
@@ -31,7 +34,17 @@ public record AdapterInfo(
         OptionalInt numaNode,
         Optional<String> localCpus,
         Optional<NearestGpu> gpu,
-        List<PortInfo> ports) {
+        List<PortInfo> ports,
+        Optional<String> boardId,
+        Optional<Boolean> managesNvSwitches) {
+    /** Puts {@code mlx5_2} before {@code mlx5_10}. */
+    public static final Comparator<String> NAME_ORDER = Comparator.comparing(
+                    (String name) -> name.replaceFirst("\\d+$", ""))
+            .thenComparingInt(String::length)
+            .thenComparing(Comparator.naturalOrder());
+
+    private static final int AMAZON = 0x1d0f;
+
     /** A kernel module. The vendor's is one that was built outside the distribution's kernel */
     public record Driver(String name, Optional<String> version, Optional<Boolean> fromVendor) {}
 
@@ -42,5 +55,15 @@ public record AdapterInfo(
     /** A port as users write it: {@code mlx5_0:1}. */
     public static String portName(String device, int port) {
         return device + ":" + port;
+    }
+
+    /** Amazon's EFA is neither InfiniBand nor Ethernet. It has no subnet manager, RC or RDMA CM. */
+    public boolean isEfa() {
+        return vendorId == AMAZON;
+    }
+
+    /** A virtual function has a GUID of zero until an administrator sets one. */
+    public static boolean isZeroGuid(String guid) {
+        return guid.matches("[0:]*");
     }
 }

@@ -11,6 +11,11 @@ public enum Fault {
     DEVICE_UNUSABLE(Finding.Severity.FAIL),
     LOCKED_MEMORY(Finding.Severity.WARN),
     PORT_DOWN(Finding.Severity.FAIL),
+    CARD_WITHOUT_DEVICE(Finding.Severity.FAIL),
+    BOND_MEMBER_DOWN(Finding.Severity.FAIL),
+    UNLIKE_GOOD_HOST(Finding.Severity.FAIL),
+    OTHER_VERSION(Finding.Severity.WARN),
+    ZERO_NODE_GUID(Finding.Severity.WARN),
     NO_SUBNET_MANAGER(Finding.Severity.FAIL),
     NO_GID(Finding.Severity.FAIL),
     NO_IP_ADDRESS(Finding.Severity.WARN),
@@ -20,6 +25,7 @@ public enum Fault {
     RATE_BELOW_PEER(Finding.Severity.FAIL),
     PCIE_LIMITS_LINK(Finding.Severity.FAIL),
     PCIE_DOWNGRADED(Finding.Severity.WARN),
+    PCIE_SETS_CEILING(Finding.Severity.INFO),
     SMALL_MTU(Finding.Severity.WARN),
     MTU_MISMATCH(Finding.Severity.WARN),
     LINK_LAYER_MISMATCH(Finding.Severity.FAIL),
@@ -28,7 +34,7 @@ public enum Fault {
     WRONG_NUMA_NODE(Finding.Severity.WARN),
     CPU_GOVERNOR(Finding.Severity.WARN),
     CPU_QUOTA(Finding.Severity.WARN),
-    NO_PEER_MEMORY(Finding.Severity.WARN),
+    NO_PEER_MEMORY(Finding.Severity.INFO),
     DISTANT_GPU(Finding.Severity.WARN),
     ACS_REDIRECT(Finding.Severity.WARN),
     IOMMU_TRANSLATION(Finding.Severity.WARN),
@@ -42,6 +48,7 @@ public enum Fault {
     RECEIVER_NOT_READY(Finding.Severity.WARN),
     CONGESTION(Finding.Severity.INFO),
     PAST_ERRORS(Finding.Severity.WARN),
+    PAST_FLAPS(Finding.Severity.WARN),
     COUNTER_SATURATED(Finding.Severity.WARN),
     SET_UP_FAILED(Finding.Severity.FAIL),
     CONNECTION_FAILED(Finding.Severity.FAIL),
@@ -96,6 +103,22 @@ public enum Fault {
     /** Whether the finding is of a link that trained low, which a stated and met expectation excuses. */
     public static boolean isTrainedLow(Finding finding) {
         return isAny(finding, NARROW_LINK, RATE_BELOW_SIBLING, RATE_BELOW_PEER, PCIE_LIMITS_LINK);
+    }
+
+    /** Whether the finding means that the port cannot be measured at all. Other failing ports still carry traffic. */
+    public static boolean preventsTraffic(Finding finding) {
+        return isAny(
+                finding,
+                NO_VERBS,
+                NO_DEVICE,
+                DEVICE_UNUSABLE,
+                MISSING_PORT,
+                PORT_DOWN,
+                NO_SUBNET_MANAGER,
+                NO_GID,
+                LINK_LAYER_MISMATCH,
+                GID_MISMATCH,
+                PARTITION_MISMATCH);
     }
 
     public Finding on(String host, Optional<String> port, String summary, String evidence, String remedy) {

@@ -39,4 +39,8 @@ public record Finding(
     public String place() {
         return host + port.map(name -> " " + name).orElse("");
     }
+
+    public Finding withRemedy(String other) {
+        return new Finding(code, severity, host, port, summary, evidence, other);
+    }
 }

@@ -11,6 +11,7 @@ import java.util.OptionalLong;
  * @param verbsProblem why libibverbs could not list the devices
  * @param unusable devices that the kernel has but this process cannot open
  * @param peerMemory whether a kernel module offers GPU memory to the adapters
+ * @param cardsWithoutDevice leaves out cards that were handed to a guest or are hidden from a container
  */
 public record Inventory(
         String hostname,
@@ -21,15 +22,24 @@ public record Inventory(
         Optional<String> verbsProblem,
         List<Unusable> unusable,
         List<AdapterInfo> adapters,
-        Optional<Boolean> peerMemory) {
+        Optional<Boolean> peerMemory,
+        List<CardWithoutDevice> cardsWithoutDevice) {
+    /**
+     * A card on the PCI bus that has no RDMA device, although a card of the same model has one.
+     *
+     * @param twin the RDMA device of that other card
+     * @param driver the driver that is bound to the card
+     */
+    public record CardWithoutDevice(String address, String twin, Optional<String> driver) {}
+
     /** A device that cannot be opened. */
     public record Unusable(String device, String cause) {}
 
     /**
-     * The processors that this process may use.
+     * The CPUs that this process may use.
      *
      * @param allowed in the kernel's list form, such as {@code 0-3,8}
-     * @param quota the processors' worth of time that the control group allows; empty also if it sets no limit
+     * @param quota the CPUs' worth of time that the control group allows; empty also if it sets no limit
      */
     public record Processors(
             Optional<String> model, Optional<String> allowed, Optional<String> governor, OptionalDouble quota) {}

@@ -15,9 +15,32 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
         return AdapterInfo.portName(adapter.name(), port.number());
     }
 
-    /** Whether the two are ports or functions of one adapter. */
+    public Board board() {
+        return new Board(adapter.vendorId(), adapter.partId(), adapter.boardId());
+    }
+
+    /**
+     * Whether the two are ports or functions of one card. The PCI slot counts as well as the system image GUID, because
+     * the GUID can be zero, and some drivers give each function its own.
+     */
     public boolean isOnCardOf(LinkEnd other) {
-        return adapter.systemImageGuid().equals(other.adapter.systemImageGuid());
+        return hasGuidOf(other)
+                || (inventory.hostname().equals(other.inventory.hostname()) && slot().equals(other.slot()));
+    }
+
+    private boolean hasGuidOf(LinkEnd other) {
+        return !AdapterInfo.isZeroGuid(adapter.systemImageGuid())
+                && adapter.systemImageGuid().equals(other.adapter.systemImageGuid());
+    }
+
+    /** A device with no PCI address is a card of its own. */
+    private String slot() {
+        return adapter.pci().map(path -> PciPath.slotOf(path.address())).orElse(adapter.name());
+    }
+
+    /** Every port of this host, this one included. */
+    public List<LinkEnd> portsOfHost() {
+        return all(host, inventory);
     }
 
     /**
@@ -28,8 +51,7 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
         boolean oneFunction =
                 adapter.nodeGuid().equals(other.adapter.nodeGuid()) && port.number() == other.port.number();
         return !adapter.software()
-                && adapter.systemImageGuid().matches(".*[1-9a-f].*")
-                && isOnCardOf(other)
+                && hasGuidOf(other)
                 && (oneFunction || adapter.virtualFunction() || other.adapter.virtualFunction());
     }
 

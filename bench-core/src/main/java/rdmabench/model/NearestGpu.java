@@ -7,16 +7,24 @@ import java.util.Optional;
  * The GPU with the shortest PCIe path to an adapter.
  *
  * @param path the bridges between them, from the adapter's side
- * @param redirecting those of the bridges whose ACS sends peer traffic up to the processor; only root can read that
+ * @param redirecting those of the bridges whose ACS sends peer traffic up to the CPU; only root can read that
+ * @param narrowestLink of the PCIe links between the adapter and the GPU
  */
 public record NearestGpu(
-        String address, String vendor, Distance distance, List<String> path, Optional<List<String>> redirecting) {
+        String address,
+        String vendor,
+        Distance distance,
+        List<String> path,
+        Optional<List<String>> redirecting,
+        Optional<PciSpeed> narrowestLink) {
     /** What traffic between the two must cross, nearest first. */
     public enum Distance {
         SWITCH("on the same PCIe switch"),
-        HOST_BRIDGE("across the processor's host bridge"),
+        HOST_BRIDGE("across the CPU's host bridge"),
         NUMA_NODE("under another host bridge"),
-        SOCKETS("on another NUMA node");
+        SOCKETS("on another NUMA node"),
+        /** A virtual machine does not see the real PCIe switches. */
+        UNKNOWN("at an unknown distance");
 
         private final String description;
 

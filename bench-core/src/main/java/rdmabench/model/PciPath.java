@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The way from an adapter to the processor.
+ * The PCIe path from an adapter to the CPU.
  *
- * @param links those that could be read, the adapter's own first
+ * @param links those that could be read, the adapter's own first. Each link appears twice: its lower end, then the bridge above
  * @param iommu the type of its IOMMU group, such as {@code identity} or {@code DMA-FQ}; empty also with no IOMMU
  */
 public record PciPath(String address, List<Hop> links, Optional<String> iommu) {
@@ -21,5 +21,10 @@ public record PciPath(String address, List<Hop> links, Optional<String> iommu) {
     public Optional<Hop> narrowest() {
         return links.stream()
                 .min(Comparator.comparingDouble(hop -> hop.current().rawGbps()));
+    }
+
+    /** The address without its function number. Functions in one slot share a PCIe link. */
+    public static String slotOf(String address) {
+        return address.replaceFirst("\\.\\d+$", "");
     }
 }

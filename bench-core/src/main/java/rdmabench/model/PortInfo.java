@@ -2,6 +2,7 @@ package rdmabench.model;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import rdmabench.spec.LinkLayer;
 import rdmabench.verbs.PortAttributes;
@@ -10,10 +11,11 @@ import rdmabench.verbs.PortAttributes;
  * A port of an adapter.
  *
  * @param physicalState the kernel's word, such as {@code LinkUp} or {@code Polling}
- * @param rate empty also while the port is down
+ * @param rate empty also while the port is down; for a bond, the sum of the members that carry traffic
  * @param gids the slots in use
  * @param partitionKeys the slots in use
  * @param interfaces the network interfaces on this port, its main one first
+ * @param bondMembers empty if the port is not a bond
  */
 public record PortInfo(
         int number,
@@ -28,7 +30,16 @@ public record PortInfo(
         boolean requiresGrh,
         List<GidInfo> gids,
         List<PartitionKey> partitionKeys,
-        List<NetInterface> interfaces) {
+        List<NetInterface> interfaces,
+        List<BondMember> bondMembers) {
+    /**
+     * One physical port of a bond.
+     *
+     * @param up whether it has a link that the bond can use
+     * @param gbps its speed; empty while it has no link
+     */
+    public record BondMember(String name, boolean up, OptionalDouble gbps) {}
+
     /** A slot of the P_Key table. The value's top bit marks a full member. */
     public record PartitionKey(int index, int value) {
         private static final int FULL_MEMBER = 0x8000;
@@ -62,5 +73,18 @@ public record PortInfo(
 
     public Optional<GidInfo> gid(int index) {
         return gids.stream().filter(gid -> gid.index() == index).findFirst();
+    }
+
+    public boolean isBond() {
+        return !bondMembers.isEmpty();
+    }
+
+    /** The data rate of one cable, for comparing ports. For a bond, it is that of the fastest member. */
+    public OptionalDouble cableGbps() {
+        return isBond()
+                ? bondMembers.stream()
+                        .flatMapToDouble(member -> member.gbps().stream())
+                        .max()
+                : rate.stream().mapToDouble(LinkRate::dataGbps).max();
     }
 }

@@ -19,6 +19,7 @@ import rdmabench.model.AdapterInfo;
 import rdmabench.model.Finding;
 import rdmabench.model.NearestGpu;
 import rdmabench.model.PciPath;
+import rdmabench.model.PciSpeed;
 import rdmabench.os.Sysfs;
 import rdmabench.spec.LinkLayer;
 
@@ -111,7 +112,8 @@ class HostFindingsTest {
         machine.with(Machine.port(DOWN, LinkLayer.INFINIBAND, 1, 1, 4096), 0xffff);
         assertFinds("FAIL a port-down");
         addSecondAdapter();
-        assertThat(assertFinds("WARN a port-down").getFirst().evidence()).contains("Polling", "mlx5_1:1");
+        assertFinds();
+        assertThat(HostFindings.ofPort(machine.end("a")).getFirst().evidence()).contains("Polling", "mlx5_1:1");
     }
 
     @Test
@@ -145,6 +147,8 @@ class HostFindingsTest {
         machine.write("proc/self/uid_map", "         0          0 4294967295");
         assertFinds();
         machine.write("proc/self/uid_map", "         0       1000          1");
+        assertFinds("INFO a locked-memory");
+        machine.write("proc/self/limits", "Max locked memory         1048576              1048576              bytes");
         assertFinds("WARN a locked-memory");
     }
 
@@ -154,7 +158,7 @@ class HostFindingsTest {
         machine.pci(far, "0x8086", "0x060400")
                 .pci(far + "/0000:98:00.0", "0x10de", "0x030200")
                 .write(far + "/0000:98:00.0/numa_node", "1");
-        assertFinds("WARN a distant-gpu", "WARN a no-peer-memory");
+        assertFinds("WARN a distant-gpu", "INFO a no-peer-memory");
 
         machine.pci(GPU_SLOT, "0x1000", "0x060400")
                 .pci(GPU_SLOT + "/0000:19:00.0", "0x10de", "0x030200")
@@ -166,7 +170,8 @@ class HostFindingsTest {
                         "NVIDIA",
                         NearestGpu.Distance.SWITCH,
                         List.of("0000:17:00.0", "0000:16:00.0", "0000:17:01.0"),
-                        Optional.empty()));
+                        Optional.empty(),
+                        Optional.of(new PciSpeed(32, 16))));
         assertFinds("INFO a evidence-unknown");
 
         machine.write(Machine.SLOT + "/config", config(0x01))

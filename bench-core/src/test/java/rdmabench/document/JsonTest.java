@@ -56,6 +56,7 @@ class JsonTest {
                 true,
                 List.of(new GidInfo(3, "192.0.2.1", GidEntry.Type.ROCE_V2, Optional.of("eth0"))),
                 List.of(),
+                List.of(),
                 List.of());
         AdapterInfo adapter = new AdapterInfo(
                 "mlx5_0",
@@ -75,8 +76,15 @@ class JsonTest {
                 OptionalInt.empty(),
                 Optional.empty(),
                 Optional.of(new NearestGpu(
-                        "0000:01:00.0", "NVIDIA", NearestGpu.Distance.HOST_BRIDGE, List.of(), Optional.empty())),
-                List.of(port));
+                        "0000:01:00.0",
+                        "NVIDIA",
+                        NearestGpu.Distance.HOST_BRIDGE,
+                        List.of(),
+                        Optional.empty(),
+                        Optional.empty())),
+                List.of(port),
+                Optional.empty(),
+                Optional.empty());
         return new Inventory(
                 "a",
                 Optional.empty(),
@@ -87,7 +95,8 @@ class JsonTest {
                 Optional.empty(),
                 List.of(),
                 List.of(adapter),
-                Optional.empty());
+                Optional.empty(),
+                List.of());
     }
 
     private static RunDocument document() {

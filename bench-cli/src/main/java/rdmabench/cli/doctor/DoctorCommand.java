@@ -75,7 +75,7 @@ public final class DoctorCommand implements Subcommand {
     }
 
     private static String describe(CounterSnapshot counters) {
-        Map<String, Long> totals = CounterFindings.errorTotals(counters);
+        Map<String, Long> totals = CounterFindings.aboveZero(counters, CounterFindings::isTrouble);
         if (!totals.isEmpty()) {
             return CounterFindings.describe(totals);
         }

@@ -47,8 +47,7 @@ final class Models {
                     1,
                     false,
                     List.of(),
-                    List.of(new PortInfo.PartitionKey(0, 0xffff)),
-                    List.of());
+                    List.of(new PortInfo.PartitionKey(0, 0xffff)), List.of(), List.of());
             return new AdapterInfo(
                     name,
                     0x2c9,
@@ -68,7 +67,7 @@ final class Models {
                     OptionalInt.of(0),
                     Optional.of("0-31"),
                     Optional.empty(),
-                    List.of(port));
+                    List.of(port), Optional.empty(), Optional.empty());
         }
     }
 
@@ -92,7 +91,6 @@ final class Models {
                 Optional.of(new Inventory.LockedMemory(OptionalLong.empty())),
                 Optional.empty(),
                 List.of(),
-                cards.stream().map(card -> card.of(host)).toList(),
-                Optional.empty());
+                cards.stream().map(card -> card.of(host)).toList(), Optional.empty(), List.of());
     }
 }
