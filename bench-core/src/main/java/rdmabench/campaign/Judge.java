@@ -19,7 +19,7 @@ public final class Judge {
     /** Healthy adapters differ in reads, sends and two-way traffic. */
     private static final double WARNING_SHARE = 0.8;
 
-    private static final double ABOVE_THE_WIRE = 1.1;
+    public static final double ABOVE_THE_WIRE = 1.1;
 
     private final Expectations expectations;
     private final Optional<Ceiling> ceiling;
@@ -51,10 +51,7 @@ public final class Judge {
 
     /** The lowest rate at which large writes pass. */
     public double passMarkGbps() {
-        return Math.max(
-                expectations.gbps().orElse(0),
-                ceiling.map(limit -> limit.gbps() * expectations.minPercent() / 100)
-                        .orElse(0.0));
+        return expectations.passMarkGbps(ceiling);
     }
 
     /** Whether the user named a rate and all these reached it, which excuses a link that trained low. */

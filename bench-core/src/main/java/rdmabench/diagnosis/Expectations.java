@@ -2,7 +2,9 @@ package rdmabench.diagnosis;
 
 import static rdmabench.spec.InvalidSpecException.require;
 
+import java.util.Optional;
 import java.util.OptionalDouble;
+import rdmabench.model.Ceiling;
 
 /**
  * What the user holds a link to.
@@ -20,6 +22,11 @@ public record Expectations(double minPercent, OptionalDouble gbps, OptionalDoubl
         require(minPercent >= 0 && minPercent <= 100, "--min-percent must be between 0 and 100");
         require(isPositive(gbps), "--expect-gbps must be above 0");
         require(isPositive(maxLatencyUs), "--max-latency-us must be above 0");
+    }
+
+    /** The lowest rate at which large writes pass. */
+    public double passMarkGbps(Optional<Ceiling> ceiling) {
+        return Math.max(gbps.orElse(0), ceiling.map(Ceiling::gbps).orElse(0.0) * minPercent / 100);
     }
 
     private static boolean isPositive(OptionalDouble value) {

@@ -21,7 +21,7 @@ import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.PortRef;
 
-/** An inquiry's results as findings. */
+/** Turns the fault locator's results into findings. */
 final class Blame {
     /** Stands for the host in a finding that blames none, so that a script which drains hosts leaves the good ones alone. */
     static final String FABRIC = "fabric";
@@ -33,23 +33,23 @@ final class Blame {
     private static final String LOAD_REMEDY =
             "look for dead uplinks, unbalanced routes or missing PFC and ECN (ibdiagnet, or the switches' counters); if ports share a slot or uplinks by design, lower --parallel or --min-percent";
 
-    private final FaultLocator inquiry;
+    private final FaultLocator locator;
     private final Rounds rounds;
     private final Map<String, List<Port>> rails;
     private final List<Finding> findings = new ArrayList<>();
 
-    private Blame(FaultLocator inquiry, Rounds rounds, Map<String, List<Port>> rails) {
-        this.inquiry = inquiry;
+    private Blame(FaultLocator locator, Rounds rounds) {
+        this.locator = locator;
         this.rounds = rounds;
-        this.rails = rails;
+        this.rails = rounds.rails;
     }
 
-    static List<Finding> of(FaultLocator inquiry, Rounds rounds, Map<String, List<Port>> rails) {
-        Blame blame = new Blame(inquiry, rounds, rails);
+    static List<Finding> of(FaultLocator locator, Rounds rounds) {
+        Blame blame = new Blame(locator, rounds);
         blame.ports();
         blame.hosts();
         blame.paths();
-        blame.rest();
+        blame.unexplainedFailures(); blame.slowUnderLoad(); blame.unprovedPorts();
         return blame.findings;
     }
 
@@ -77,15 +77,15 @@ final class Blame {
         Map<Integer, Long> portCounts = rails.values().stream()
                 .flatMap(List::stream)
                 .collect(Collectors.groupingBy(port -> port.host, Collectors.counting()));
-        inquiry.badHalves.keySet().stream()
-                .collect(Collectors.groupingBy(half -> half.port().host, TreeMap::new, Collectors.toList()))
-                .forEach((host, halves) -> {
-                    Map<Port, List<PortDirection>> byPort = halves.stream()
+        locator.badPorts.keySet().stream()
+                .collect(Collectors.groupingBy(end -> end.port().host, TreeMap::new, Collectors.toList()))
+                .forEach((host, ends) -> {
+                    Map<Port, List<PortDirection>> byPort = ends.stream()
                             .collect(Collectors.groupingBy(
                                     PortDirection::port, LinkedHashMap::new, Collectors.toList()));
                     if (byPort.size() > 1 && byPort.size() == portCounts.getOrDefault(host, 0L)) {
                         blame(
-                                halves,
+                                ends,
                                 Fault.SLOW_HOST,
                                 Optional.empty(),
                                 "all " + byPort.size() + " of its ports are",
@@ -101,17 +101,17 @@ final class Blame {
                 });
     }
 
-    private void blame(List<PortDirection> halves, Fault fault, Optional<String> port, String subject, String remedy) {
-        List<Reading> readings = halves.stream()
-                .flatMap(half -> requireNonNull(inquiry.badHalves.get(half)).stream())
+    private void blame(List<PortDirection> ends, Fault fault, Optional<String> port, String subject, String remedy) {
+        List<Reading> readings = ends.stream()
+                .flatMap(end -> requireNonNull(locator.badPorts.get(end)).stream())
                 .toList();
-        String directions = directions(halves.stream().map(PortDirection::sends));
+        String directions = directions(ends.stream().map(PortDirection::sends));
         add(
                 fault,
-                new PortRef(halves.getFirst().port().end().host(), port),
+                new PortRef(ends.getFirst().port().end().host(), port),
                 subject,
                 " " + directions,
-                "alone, with known good partners: ",
+                "tested alone, with ports that passed: ",
                 readings,
                 remedy);
     }
@@ -121,7 +121,7 @@ final class Blame {
         return all.size() > 1 ? "in both directions" : all.contains(true) ? "when sending" : "when receiving";
     }
 
-    /** A failure keeps its own code and remedy, and takes the place that the retests found. */
+    /** A test that failed outright keeps its own code and remedy. Only its place comes from the retests. */
     private void add(
             Fault fault,
             PortRef place,
@@ -155,7 +155,7 @@ final class Blame {
                         FailureDiagnosis.ofStarved(reading.way().from().end())));
     }
 
-    /** Too few processors for all the ports at once is no fault of the host's hardware. */
+    /** A host with too few CPUs to drive all its ports at once has no hardware fault. */
     private void addUnlessStarved(List<Reading> readings, Runnable blame) {
         Optional<Reading> starved = readings.stream().filter(Reading::starved).findFirst();
         starved.ifPresentOrElse(
@@ -165,25 +165,25 @@ final class Blame {
     }
 
     private void hosts() {
-        inquiry.badHosts.keySet().stream()
+        locator.badHosts.keySet().stream()
                 .collect(Collectors.groupingBy(PortDirection.OfHost::host, TreeMap::new, Collectors.toList()))
                 .forEach((_, sides) -> {
                     List<Reading> readings = sides.stream()
-                            .flatMap(side -> requireNonNull(inquiry.badHosts.get(side)).stream())
+                            .flatMap(side -> requireNonNull(locator.badHosts.get(side)).stream())
                             .toList();
-                    DirectedPair way = readings.getFirst().way();
+                    DirectedPair pair = readings.getFirst().way();
                     addUnlessStarved(
                             readings,
                             () -> add(
                                     Fault.SLOW_HOST,
                                     new PortRef(
-                                            (sides.getFirst().sends() ? way.from() : way.to())
+                                            (sides.getFirst().sends() ? pair.from() : pair.to())
                                                     .end()
                                                     .host(),
                                             Optional.empty()),
                                     "its ports pass one at a time, but together they are",
                                     " " + directions(sides.stream().map(PortDirection.OfHost::sends)),
-                                    "with known good hosts: ",
+                                    "tested with hosts that passed: ",
                                     readings,
                                     HOST_REMEDY));
                 });
@@ -192,8 +192,8 @@ final class Blame {
     private void paths() {
         String remedy =
                 "trace the route between the two (ibtracert, or traceroute), and read the errors and rates of its switch ports (ibqueryerrors, ibdiagnet)";
-        inquiry.badPaths.stream()
-                .filter(reading -> !inquiry.isBlamed(reading.way()))
+        locator.badPaths.stream()
+                .filter(reading -> !locator.isBlamed(reading.way()))
                 .collect(Collectors.groupingBy(
                         reading -> reading.way().from().rail, LinkedHashMap::new, Collectors.toList()))
                 .forEach((rail, readings) -> add(
@@ -201,10 +201,10 @@ final class Blame {
                         NOWHERE,
                         paths(rail, readings),
                         "",
-                        "alone, while both ends pass with other partners: ",
+                        "both ports pass with other partners; tested alone: ",
                         readings,
                         remedy));
-        inquiry.undecided.forEach((rail, readings) -> {
+        locator.undecided.forEach((rail, readings) -> {
             if (!rounds.evidence.hasPass(rail)
                     && rails.getOrDefault(rail, List.of()).size() > 2) {
                 add(
@@ -212,45 +212,43 @@ final class Blame {
                         NOWHERE,
                         "rail " + rail + " is",
                         " everywhere",
-                        "no pair passed; alone: ",
+                        "no pair passed; tested alone: ",
                         readings,
                         "look for what its hosts share: the switches, their settings, the traffic class, or a slot or firmware setting; rdmabench check examines one pair in depth");
             } else {
                 add(
                         Fault.SLOW_PATH,
                         NOWHERE,
-                        paths(rail, readings),
-                        "",
-                        "there is no known good port to tell the ends from the path; alone: ",
+                        "a port or " + paths(rail, readings), "", "there are too few good ports to find out which; tested alone: ",
                         readings,
-                        "run again with one more host that is known to be good");
+                        "run again with two more hosts that are known to be good");
             }
         });
     }
 
     private static String paths(String rail, List<Reading> readings) {
-        DirectedPair way = readings.getFirst().way();
+        DirectedPair pair = readings.getFirst().way();
         long pairs = readings.stream()
                 .map(reading -> Set.of(reading.way().from(), reading.way().to()))
                 .distinct()
                 .count();
         return pairs > 1
                 ? pairs + " paths of rail " + rail + " are"
-                : "the path " + (readings.size() > 1 ? way.from() + " <-> " + way.to() : way) + " is";
+                : "the path " + (readings.size() > 1 ? pair.from() + " <-> " + pair.to() : pair) + " is";
     }
 
-    private void rest() {
+    private void unexplainedFailures() {
         Set<DirectedPair> onBadPaths = Stream.concat(
-                        inquiry.badPaths.stream(),
-                        inquiry.undecided.values().stream().flatMap(List::stream))
+                        locator.badPaths.stream(),
+                        locator.undecided.values().stream().flatMap(List::stream))
                 .map(Reading::way)
                 .collect(Collectors.toSet());
-        Set<DirectedPair> unretested = inquiry.waiting.stream()
-                .filter(way -> !inquiry.isExplained(way))
+        Set<DirectedPair> unretested = locator.waiting.stream()
+                .filter(pair -> !locator.isExplained(pair))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         rounds.failures.values().stream()
                 .filter(reading -> isUnreported(reading)
-                        || (!inquiry.isExplained(reading.way())
+                        || (!locator.isExplained(reading.way())
                                 && !onBadPaths.contains(reading.way())
                                 && !unretested.contains(reading.way())))
                 .collect(Collectors.groupingBy(
@@ -262,37 +260,62 @@ final class Blame {
                     Optional.empty(),
                     unretested.size() + " slow or failed directions were not retested",
                     list(unretested),
-                    "mend the other findings, and run again to the end"));
+                    "fix the other findings, and run again to the end"));
         }
-        if (!inquiry.slowAgain.isEmpty()) {
+        }
+
+private void slowUnderLoad() {
+if (!locator.slowAgain.isEmpty()) {
             addUnlessStarved(
-                    inquiry.slowAgain,
+                    locator.slowAgain,
                     () -> add(
                             Fault.SLOW_FABRIC,
                             NOWHERE,
                             "pairs pass alone, but most are",
                             " when all run together",
                             "",
-                            inquiry.slowAgain,
+                            locator.slowAgain,
                             LOAD_REMEDY));
         }
         Set<DirectedPair> failed =
                 rounds.failures.values().stream().map(Reading::way).collect(Collectors.toSet());
-        List<DirectedPair> recovered = inquiry.recovered.stream()
-                .filter(way -> !inquiry.isBlamed(way) && !failed.contains(way))
+        List<DirectedPair> recovered = locator.recovered.stream()
+                .filter(pair -> !locator.isBlamed(pair) && !failed.contains(pair))
                 .toList();
         if (!recovered.isEmpty()) {
             findings.add(Fault.SLOW_UNDER_LOAD.on(
                     FABRIC,
                     Optional.empty(),
-                    recovered.size() + " of " + rounds.ways
+                    recovered.size() + " of " + rounds.directions
                             + " directions were slow in their round, and passed when retested",
                     list(recovered),
                     "if it happens again, " + LOAD_REMEDY));
         }
     }
 
-    /** That an end is slow does not account for corrupt data, nor for any failure if the slowness only warned. */
+    /** A rail on which nothing passed, and a host that is blamed or lost, already have their finding. */
+private void unprovedPorts() {
+rails.values().stream().flatMap(List::stream)
+ .filter(port -> !locator.isProvedGood(port) && rounds.isPresent(port) && rounds.evidence.hasPass(port.rail))
+ .filter(port -> PortDirection.both(port).stream().noneMatch(locator::isAtFault))
+ .forEach(port -> findings.add(notProved(port)));
+}
+
+private Finding notProved(Port port) {
+String summary = "the port was not proved good";
+String remedy = "fix any other finding, and run again with more hosts that are known to be good";
+List<PortDirection> below = PortDirection.both(port).stream().filter(end -> !rounds.evidence.hasMetOwnMark(end)).toList();
+if (below.isEmpty()) {
+return Fault.NOT_PROVED.on(port.end(), summary, locator.isUnprovedUnderLoad(port) ? "it passed alone, but its host has not passed with all ports loaded" : "it passed once, but was also one end of a slow or failed pair", remedy);
+}
+String best = rounds.evidence.best(below.getFirst()).map(pass -> "its best pass was " + Figures.gbps(pass.gbps()) + ", with " + pass.partner()).orElse("it passed no test");
+boolean hasFastPartner = requireNonNull(rails.get(port.rail)).stream().anyMatch(other -> !other.equals(port) && rounds.marks.canProve(other, port));
+return Fault.NOT_PROVED.on(port.end(), summary + (hasFastPartner ? "" : ": no other port on its rail is fast enough"),
+ "it did not reach its pass mark of " + Figures.gbps(rounds.marks.gbps(port)) + " " + directions(below.stream().map(PortDirection::sends)) + "; " + best,
+ hasFastPartner ? remedy : "add a host with an equally fast port, or accept the lower rate with --expect-gbps");
+}
+
+/** Corrupt data is always reported. Another failure is reported if nothing else fails the run. */
     private boolean isUnreported(Reading failed) {
         Finding cause = failed.failure().orElseThrow();
         return Fault.CORRUPT_DATA.is(cause)
@@ -300,19 +323,18 @@ final class Blame {
                 : rounds.isPresent(failed.way()) && findings.stream().noneMatch(Finding::fails);
     }
 
-    /** A set-up that failed names its own host. Anything else may have been either end, or the path. */
+    /** A failed set-up names its own host. Any other failure may come from either port, or from the path. */
     private void intermittent(List<Reading> readings) {
         if (Fault.isAny(readings.getFirst().failure().orElseThrow(), Fault.LOCKED_MEMORY, Fault.SET_UP_FAILED)) {
             readings.forEach(reading -> findings.add(reading.failure().orElseThrow()));
         } else {
-            readings.forEach(reading -> inquiry.doubted.addAll(
-                    List.of(reading.way().from(), reading.way().to())));
+            readings.forEach(reading -> locator.doubt(reading.way()));
             add(
                     Fault.SLOW_PATH,
                     NOWHERE,
                     paths(readings.getFirst().way().from().rail, readings),
                     " at times",
-                    "no retest placed the fault: ",
+                    "the retests did not find the cause: ",
                     readings,
                     "");
         }

@@ -8,7 +8,8 @@ public record DirectedPair(Port from, Port to) {
         return new DirectedPair(to, from);
     }
 
-    List<PortDirection> halves() {
+    /** The sending end, then the receiving end. */
+    List<PortDirection> ends() {
         return List.of(new PortDirection(from, true), new PortDirection(to, false));
     }
 

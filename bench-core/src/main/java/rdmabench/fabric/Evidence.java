@@ -1,6 +1,5 @@
 package rdmabench.fabric;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,49 +12,59 @@ import java.util.function.BinaryOperator;
 
 /** What the readings so far show of each port and host. It grows with the ports, not with the pairs. */
 final class Evidence {
-    /** A reading, with no more than is needed of it later. */
+    /** The fastest reading that passed. */
     record Best(double gbps, Port partner) {}
 
+    private final PassMarks marks;
+    private final boolean inGpuMemory;
     private final Map<PortDirection, Best> passes = new HashMap<>();
-    private final Map<PortDirection, Double> marks = new HashMap<>();
+    private final Set<PortDirection> metOwnMark = new HashSet<>();
     private final Map<PortDirection, Long> bytes = new HashMap<>();
     private final Map<PortDirection.OfHost, Integer> passedTogether = new HashMap<>();
     private final Map<Port, Set<Port>> partners = new HashMap<>();
     private final Set<String> railsThatPassed = new HashSet<>();
 
+    Evidence(PassMarks marks, boolean inGpuMemory) {
+        this.marks = marks;
+        this.inGpuMemory = inGpuMemory;
+    }
+
     /** Takes readings that ran at the same time. */
     void add(List<Reading> readings) {
-        Map<PortDirection.OfHost, List<Reading>> byHost = new HashMap<>();
+        Map<PortDirection.OfHost, Integer> passed = new HashMap<>();
         for (Reading reading : readings) {
-            for (PortDirection half : reading.way().halves()) {
-                Port partner = half.sends() ? reading.way().to() : reading.way().from();
-                byHost.computeIfAbsent(half.ofHost(), _ -> new ArrayList<>()).add(reading);
-                marks.merge(half, reading.judge().passMarkGbps(), Math::max);
-                bytes.merge(half, reading.bytes(), Long::sum);
-                if (reading.isGood()) {
-                    passes.merge(
-                            half,
-                            new Best(reading.gbps(), partner),
-                            BinaryOperator.maxBy(Comparator.comparingDouble(Best::gbps)));
-                    railsThatPassed.add(partner.rail);
+            addTraffic(reading);
+            if (reading.isGood()) {
+                railsThatPassed.add(reading.way().from().rail);
+                for (PortDirection end : reading.way().ends()) {
+                    addPass(end, reading);
+                    if (marks.canProve(end.partnerIn(reading.way()), end.port())) {
+                        passed.merge(end.ofHost(), 1, Integer::sum);
+                    }
                 }
             }
         }
-        byHost.forEach((side, own) -> {
-            if (own.stream().allMatch(Reading::isGood)) {
-                passedTogether.merge(side, own.size(), Math::max);
-            }
-        });
+        passed.forEach((host, ports) -> passedTogether.merge(host, ports, Math::max));
     }
 
-    /** For traffic that says nothing of one pair's health. */
+    private void addPass(PortDirection end, Reading reading) {
+        Port partner = end.partnerIn(reading.way());
+        passes.merge(
+                end, new Best(reading.gbps(), partner), BinaryOperator.maxBy(Comparator.comparingDouble(Best::gbps)));
+        // The path to a GPU has a ceiling of its own, which the reading was judged by.
+        if (reading.gbps() >= marks.gbps(end.port()) || (inGpuMemory && marks.canProve(partner, end.port()))) {
+            metOwnMark.add(end);
+        }
+    }
+
+    /** Counts the bytes only, for traffic that says nothing of one pair's health. */
     void addTraffic(Reading reading) {
-        reading.way().halves().forEach(half -> bytes.merge(half, reading.bytes(), Long::sum));
+        reading.way().ends().forEach(end -> bytes.merge(end, reading.bytes(), Long::sum));
     }
 
-    /** For a pair that was tested both ways. Only a port's first few partners are kept. */
-    void met(DirectedPair way) {
-        for (DirectedPair each : List.of(way, way.reversed())) {
+    /** Records a pair that was tested in both directions. Only a port's first few partners are kept. */
+    void met(DirectedPair pair) {
+        for (DirectedPair each : List.of(pair, pair.reversed())) {
             Set<Port> known = partners(each.from());
             if (known.size() < Schedule.PARTNERS) {
                 known.add(each.to());
@@ -67,27 +76,26 @@ final class Evidence {
         return partners.computeIfAbsent(port, _ -> new LinkedHashSet<>());
     }
 
-    Optional<Best> best(PortDirection half) {
-        return Optional.ofNullable(passes.get(half));
+    Optional<Best> best(PortDirection end) {
+        return Optional.ofNullable(passes.get(end));
     }
 
-    /** A pass beside a partner that trained low proves less than one at the full rate. */
-    boolean hasReached(PortDirection half, double markGbps) {
-        return best(half).filter(best -> best.gbps() >= markGbps).isPresent();
+    boolean hasReached(PortDirection end, double gbps) {
+        return best(end).filter(best -> best.gbps() >= gbps).isPresent();
     }
 
-    /** The highest that it was held to. */
-    double markGbps(PortDirection half) {
-        return marks.getOrDefault(half, 0.0);
+    /** A pass with a slower partner, or on a shared wire, is not enough for this. */
+    boolean hasMetOwnMark(PortDirection end) {
+        return metOwnMark.contains(end);
     }
 
-    long bytes(PortDirection half) {
-        return bytes.getOrDefault(half, 0L);
+    long bytes(PortDirection end) {
+        return bytes.getOrDefault(end, 0L);
     }
 
-    /** The most of a host's ports that have run at once, with none of them slow. */
-    int passedTogether(PortDirection.OfHost side) {
-        return passedTogether.getOrDefault(side, 0);
+    /** The most of a host's ports that have passed at the same time, each with a partner that did not limit it. */
+    int passedTogether(PortDirection.OfHost host) {
+        return passedTogether.getOrDefault(host, 0);
     }
 
     boolean hasPass(String rail) {

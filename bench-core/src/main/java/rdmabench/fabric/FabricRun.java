@@ -57,7 +57,7 @@ public final class FabricRun {
         sites = testbed.reach();
         roster = new Roster(sites, testbed, spec);
         ports = roster.rails.values().stream().flatMap(List::stream).toList();
-        rounds = new Rounds(testbed, spec, MemorySpec.DEFAULT.location(), document, progress);
+        rounds = new Rounds(testbed, spec, roster.rails, MemorySpec.DEFAULT.location(), document, progress);
     }
 
     /** Returns a document however the run ends. An interrupt of this thread ends it early. */
@@ -73,17 +73,17 @@ public final class FabricRun {
     private RunDocument complete() {
         attempt(() -> {
             testbed.watch(ports);
-            rounds.runAll(roster.rails.values());
+            rounds.runAll();
         });
-        FaultLocator inquiry = new FaultLocator(rounds, roster.rails);
+        FaultLocator inquiry = new FaultLocator(rounds, roster.findings);
         if (problems.isEmpty()) {
             attempt(() -> inquiry.run(progress));
         }
         if (problems.isEmpty() && spec.pattern() == FabricSpec.Layout.INCAST) {
-            incast();
+            incast(inquiry);
         }
-        spec.gpu().filter(_ -> problems.isEmpty()).ifPresent(this::gpu);
-        findings.addAll(0, Blame.of(inquiry, rounds, roster.rails));
+        spec.gpu().filter(_ -> problems.isEmpty()).ifPresent(memory -> gpu(memory, inquiry));
+        findings.addAll(0, Blame.of(inquiry, rounds));
         Map<String, Port> byPlace = ports.stream().collect(Collectors.toMap(Port::toString, port -> port));
         roster.findings.forEach(finding -> findings.add(
                 Fault.isTrainedLow(finding) && meetsNamedRate(byPlace.get(finding.place()))
@@ -93,7 +93,7 @@ public final class FabricRun {
         Map<String, List<Port>> byHost =
                 ports.stream().collect(Collectors.groupingBy(port -> port.end().host()));
         sites.forEach(site -> account(site, byHost.getOrDefault(site.host(), List.of()), counters));
-        return conclude(byHost, inquiry.doubted);
+        return conclude(byHost, inquiry);
     }
 
     private void attempt(Runnable work) {
@@ -105,41 +105,36 @@ public final class FabricRun {
         }
     }
 
-    private boolean isGood(Port port) {
-        return PortDirection.both(port).stream()
-                .allMatch(half -> rounds.evidence.best(half).isPresent());
-    }
-
-    /** The rails with only the ports that have passed both ways, so that a bad port is reported once. */
-    private Map<String, List<Port>> goodRails() {
+    /** The rails with only the ports that were proved good, so that a bad port is reported once. */
+    private Map<String, List<Port>> goodRails(FaultLocator locator) {
         Map<String, List<Port>> good = new LinkedHashMap<>(roster.rails);
-        good.replaceAll((_, rail) -> rail.stream().filter(this::isGood).toList());
+        good.replaceAll((_, rail) -> rail.stream().filter(locator::isProvedGood).toList());
         good.values().removeIf(rail -> rail.size() < 2);
         return good;
     }
 
     /** The same rounds and retests, from GPU memory to GPU memory. */
-    private void gpu(MemorySpec.Location memory) {
-        Map<String, List<Port>> rails = goodRails();
+    private void gpu(MemorySpec.Location memory, FaultLocator inHostMemory) {
+        Map<String, List<Port>> rails = goodRails(inHostMemory);
         Consumer<String> shown = text -> progress.accept(text + " (GPU memory)");
-        Rounds again = new Rounds(testbed, spec, memory, document, shown);
-        attempt(() -> again.runAll(rails.values()));
-        FaultLocator inquiry = new FaultLocator(again, rails);
+        Rounds again = new Rounds(testbed, spec, rails, memory, document, shown);
+        attempt(again::runAll);
+        FaultLocator inquiry = new FaultLocator(again, roster.findings);
         if (problems.isEmpty()) {
             attempt(() -> inquiry.run(shown));
         }
         List<Finding> found =
-                Blame.of(inquiry, again, rails).stream().map(Blame::onGpu).toList();
+                Blame.of(inquiry, again).stream().map(Blame::onGpu).toList();
         findings.addAll(found);
-        String detail = again.gbps.getCount() + " of " + again.ways + " directions passed at once";
+        String detail = again.gbps.getCount() + " of " + again.directions + " directions passed on the first try";
         document.check(
-                again.ways == 0
+                again.directions == 0
                         ? new Check("GPU memory", Check.Status.SKIPPED, detail)
                         : Check.of("GPU memory", found, detail));
     }
 
-    private void incast() {
-        Incast incast = new Incast(rounds, goodRails().values());
+    private void incast(FaultLocator locator) {
+        Incast incast = new Incast(rounds, goodRails(locator).values());
         attempt(() -> incast.run(progress));
         findings.addAll(incast.findings);
         incast.summary()
@@ -165,7 +160,7 @@ public final class FabricRun {
         })));
         Counters counters = new Counters(logs, rounds.evidence, spec.pattern());
         Set<Port> blamed =
-                inquiry.badHalves.keySet().stream().map(PortDirection::port).collect(Collectors.toSet());
+                inquiry.badPorts.keySet().stream().map(PortDirection::port).collect(Collectors.toSet());
         List<Finding> found = roster.rails.values().stream()
                 .flatMap(rail -> counters.findings(rail, blamed).stream())
                 .toList();
@@ -215,7 +210,7 @@ public final class FabricRun {
         return own.stream().anyMatch(port -> !rounds.evidence.partners(port).isEmpty());
     }
 
-    private RunDocument conclude(Map<String, List<Port>> byHost, Set<Port> doubted) {
+    private RunDocument conclude(Map<String, List<Port>> byHost, FaultLocator locator) {
         List<Finding> all = findings.stream().distinct().toList();
         Map<String, List<Finding>> placed = all.stream().collect(Collectors.groupingBy(Finding::host));
         document.check(pairs(placed.getOrDefault(Blame.FABRIC, List.of())));
@@ -223,7 +218,7 @@ public final class FabricRun {
             List<Port> own = byHost.getOrDefault(site.host(), List.of());
             Check check =
                     Check.forHost(site.host(), placed.getOrDefault(site.host(), List.of()), count(own.size(), "port"));
-            boolean proven = isTested(own) && own.stream().allMatch(port -> isGood(port) && !doubted.contains(port));
+            boolean proven = isTested(own) && own.stream().allMatch(locator::isProvedGood);
             document.check(
                     check.status() == Check.Status.FAIL || proven
                             ? check
@@ -235,7 +230,8 @@ public final class FabricRun {
             problems.addFirst(lost.size() + " of " + sites.size() + " hosts were unreachable or lost, first "
                     + lost.getFirst().host());
         }
-        List<Finding> faults = all.stream()
+        all.stream().filter(Fault.NOT_PROVED::is).findFirst().ifPresent(first -> problems.add(first.place() + ": " + first.summary()));
+List<Finding> faults = all.stream()
                 .filter(finding -> finding.fails() && !Fault.HOST_LOST.is(finding))
                 .toList();
         if (faults.isEmpty()) {
@@ -255,7 +251,7 @@ public final class FabricRun {
     private Check pairs(List<Finding> found) {
         String detail = spec.pattern() + ", " + count(rounds.pairs, "pair") + " on "
                 + count(roster.rails.size(), "rail") + ", traffic class " + spec.traffic() + "; "
-                + rounds.gbps.getCount() + " of " + rounds.ways + " directions passed at once";
+                + rounds.gbps.getCount() + " of " + rounds.directions + " directions passed on the first try";
         Check check = Check.of("paths", found, detail);
         return new Check(check.name(), rounds.pairs == 0 ? Check.Status.SKIPPED : check.status(), detail);
     }

@@ -1,89 +1,152 @@
 package rdmabench.fabric;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import rdmabench.model.Finding;
 
 /**
- * Finds what made ways slow, or made them fail. Only a retest with the fabric otherwise idle can blame anything, and a
- * port is blamed only if it is also bad with partners that are known to be good.
+ * Traces slow and failed pairs to a port, a host or a path, and proves the other ports good. A port is good once it has
+ * met its own pass mark in both directions. It is blamed if it is bad with two good ports while the fabric is otherwise
+ * idle. Any other port is not proved.
+ *
+ * <p>For example, take five hosts with one port each. A, B, C and D have a ceiling of 396 Gb/s, so their pass mark is
+ * 356. Q trained at a quarter of that rate, so its pass mark is 89. A has a fault, and sends at only 198.
+ *
+ * <ol>
+ *   <li>In the rounds, suppose that A meets only Q. A to Q reads 99, and passes. That proves Q, but not A.
+ *   <li>A is paired again, with a port that can carry 356. A to B reads 198, also when it runs alone. The cause is A, B
+ *       or the path between them.
+ *   <li>Each end is tested with good ports, and Q is not one. C to B reads 395, which clears B. A to C and A to D both
+ *       read 198, so A is blamed: it is slow when sending.
+ * </ol>
+ *
+ * Had A to C read 395, the path from A to B would be blamed. Without C and D, neither A nor B would be proved.
  */
 final class FaultLocator {
-    /** Several minutes' worth. A fabric with more faults has plenty to mend first. */
+    /** These take several minutes. A fabric that needs more has plenty to fix first. */
     static final int MAX_RETESTS = 2000;
 
-    /** So many slow ways, on a rail where nothing has passed, stand for the whole rail. */
+    /** If nothing has passed on a rail, its retests stop after this many bad pairs. */
     private static final int SAMPLES_OF_A_RAIL = 8;
 
-    private static final int HOST_TRIES = 3;
+    /** How many partners an unproved port or host is given. */
+    private static final int ATTEMPTS = 3;
+
+    /** How many waiting pairs are looked at for each place in a batch. */
     private static final int LOOK_AHEAD = 64;
 
-    /** Each with its bad readings beside good partners. */
-    final Map<PortDirection, List<Reading>> badHalves = new LinkedHashMap<>();
+    /** The blamed port directions, each with its bad readings with good ports. */
+    final Map<PortDirection, List<Reading>> badPorts = new LinkedHashMap<>();
 
-    /** Hosts with ports that pass alone and not together, each with the slow readings of its last try. */
+    /** Hosts whose ports pass alone but not together, each with the slow readings of its last test. */
     final Map<PortDirection.OfHost, List<Reading>> badHosts = new LinkedHashMap<>();
 
-    /** Bad alone, though both ends are good with others. */
+    /** Pairs that are bad alone, although both ends pass with others. */
     final List<Reading> badPaths = new ArrayList<>();
 
-    /** Bad alone, with no good partner to try an end with. By rail. */
+    /** By rail, the pairs that are bad alone, with too few good ports to find the cause. */
     final Map<String, List<Reading>> undecided = new LinkedHashMap<>();
 
-    /** Bad in their round, and good when retested. */
+    /** Pairs that were bad in their round, and passed when retested. */
     final List<DirectedPair> recovered = new ArrayList<>();
 
-    /** Those that were still bad when a round was run again, if most of the fabric had recovered alone. */
+    /** Pairs that were slow again when a round was repeated. That is done if most pairs passed only when retested. */
     final List<Reading> slowAgain = new ArrayList<>();
 
-    /** The ends of ways whose failure no retest placed. */
-    final Set<Port> doubted = new HashSet<>();
-
-    /** The ways that await a retest. */
+    /** The bad pairs of the rounds that have not been retested yet. */
     final Deque<DirectedPair> waiting;
 
     private final Rounds rounds;
     private final Evidence evidence;
-    private final Map<String, List<Port>> rails;
-    private final Map<Integer, List<Port>> hosts;
-    private final Set<PortDirection> cleared = new HashSet<>();
-    private final Set<PortDirection.OfHost> triedHosts = new HashSet<>();
+    private final Partners partners;
+    private final Set<DirectedPair> suspects;
+    private final Set<DirectedPair> badAlone = new HashSet<>();
+
+    /** The rate that each end of a bad pair has since reached with another partner. */
+    private final Map<PortDirection, Double> cleared = new HashMap<>();
+
+    /** Ends of a bad pair that were neither cleared nor blamed. */
+    private final Set<PortDirection> doubted = new HashSet<>();
+
+    private final Set<PortDirection.OfHost> loadedHosts = new HashSet<>();
+    private final Set<Integer> unprovedUnderLoad = new HashSet<>();
     private int retests;
 
-    FaultLocator(Rounds rounds, Map<String, List<Port>> rails) {
+    /** {@code findings} are those of the hosts' inventories. A port that fails one is not used as a good partner. */
+    FaultLocator(Rounds rounds, Collection<Finding> findings) {
         this.rounds = rounds;
         this.evidence = rounds.evidence;
-        this.rails = rails;
-        this.hosts = rails.values().stream()
-                .flatMap(List::stream)
-                .collect(Collectors.groupingBy(port -> port.host, TreeMap::new, Collectors.toList()));
+        this.partners = new Partners(rounds, findings, this::isBlamed);
         this.waiting = new ArrayDeque<>(rounds.suspects);
+        this.suspects = Set.copyOf(rounds.suspects);
+    }
+
+    /** Whether the port has met its own pass mark in both directions, and no test has put it or its host in doubt. */
+    boolean isProvedGood(Port port) {
+        return !unprovedUnderLoad.contains(port.host)
+                && PortDirection.both(port).stream()
+                        .allMatch(end -> evidence.hasMetOwnMark(end) && !doubted.contains(end) && !isAtFault(end));
+    }
+
+    /** Whether the port or its host is blamed. A host that was only short of CPU is not at fault. */
+    boolean isAtFault(PortDirection end) {
+        List<Reading> together = badHosts.get(end.ofHost());
+        return badPorts.containsKey(end) || (together != null && !Reading.anyStarved(together));
+    }
+
+    boolean isUnprovedUnderLoad(Port port) {
+        return unprovedUnderLoad.contains(port.host);
+    }
+
+    /** Takes the proof from both ends of a pair whose failure no retest explained. */
+    void doubt(DirectedPair pair) {
+        doubted.addAll(pair.ends());
     }
 
     void run(Consumer<String> progress) {
+        // The ports that have passed are proved first, because they are the good partners for the rest.
+        prove(end -> evidence.best(end).isPresent(), progress);
+        retestAll(waiting, "Retesting slow pairs", progress);
+        prove(end -> evidence.hasPass(end.port().rail), progress);
+        investigateUndecided();
+        List<PortDirection.OfHost> hosts = partners.hosts.values().stream()
+                .flatMap(ports -> PortDirection.both(ports.getFirst()).stream())
+                .map(PortDirection::ofHost)
+                .toList();
+        hosts.forEach(host -> loadWithGoodHosts(host, evidence::hasMetOwnMark));
+        repeatRound();
+        hosts.forEach(this::proveUnderLoad);
+    }
+
+    private void prove(Predicate<PortDirection> wanted, Consumer<String> progress) {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            Deque<DirectedPair> pairs = new ArrayDeque<>(partners.toProve(wanted, attempt));
+            retestAll(pairs, "Testing ports at their full rate", progress);
+        }
+    }
+
+    /** The batches grow while they pass, because a pass counts whatever else was running. */
+    private void retestAll(Deque<DirectedPair> queue, String stage, Consumer<String> progress) {
         Estimate estimate = new Estimate(progress);
-        // While retests pass, ever more run at once: a pass counts whatever else ran.
+        int total = queue.size();
         for (int width = 1; retests < MAX_RETESTS; ) {
-            List<DirectedPair> batch = take(width);
+            List<DirectedPair> batch = takeBatch(queue, width);
             if (batch.isEmpty()) {
                 break;
             }
-            estimate.show(
-                    "Retesting slow pairs", 1 - (double) (waiting.size() + batch.size()) / rounds.suspects.size());
+            estimate.show(stage, 1 - (double) (queue.size() + batch.size()) / total);
             List<Reading> readings = retest(batch);
             readings.forEach(reading -> follow(reading, batch.size() == 1));
             width = Math.clamp(
@@ -91,49 +154,39 @@ final class FaultLocator {
                     1,
                     rounds.spec.parallel());
         }
-        List<Reading> open = undecided.values().stream().flatMap(List::stream).toList();
-        undecided.clear();
-        open.stream().filter(reading -> !isBlamed(reading.way())).forEach(this::investigate);
-        // A host or a port may have met only bad partners, and be bad itself.
-        hosts.values().stream()
-                .flatMap(ports -> PortDirection.both(ports.getFirst()).stream())
-                .filter(_ -> retests < MAX_RETESTS)
-                .forEachOrdered(half -> tryHost(half.ofHost()));
-        hosts.values().stream()
-                .flatMap(List::stream)
-                .flatMap(port -> PortDirection.both(port).stream())
-                .filter(half -> evidence.best(half).isEmpty() && retests < MAX_RETESTS)
-                .forEachOrdered(half -> examine(half, half.port(), evidence.markGbps(half)));
-        repeatUnderLoad();
     }
 
-    /** Ways that share no host. */
-    private List<DirectedPair> take(int width) {
+    /** The pairs of a batch share no host, so no wire or PCIe link lowers their ceilings. */
+    private List<DirectedPair> takeBatch(Deque<DirectedPair> queue, int width) {
         List<DirectedPair> batch = new ArrayList<>();
-        Deque<DirectedPair> passedOver = new ArrayDeque<>();
+        Deque<DirectedPair> skipped = new ArrayDeque<>();
         Set<Integer> busy = new HashSet<>();
-        while (!waiting.isEmpty() && batch.size() < width && passedOver.size() < LOOK_AHEAD * width) {
-            DirectedPair way = waiting.remove();
-            if (busy.contains(way.from().host) || busy.contains(way.to().host)) {
-                passedOver.push(way);
-            } else if (!isExplained(way)) {
-                busy.addAll(List.of(way.from().host, way.to().host));
-                batch.add(way);
+        while (!queue.isEmpty() && batch.size() < width && skipped.size() < LOOK_AHEAD * width) {
+            DirectedPair pair = queue.remove();
+            if (busy.contains(pair.from().host) || busy.contains(pair.to().host)) {
+                skipped.push(pair);
+            } else if (!isExplained(pair) && !badAlone.contains(pair)) {
+                busy.addAll(List.of(pair.from().host, pair.to().host));
+                batch.add(pair);
             }
         }
-        passedOver.forEach(waiting::push);
+        skipped.forEach(queue::push);
         return batch;
     }
 
-    boolean isBlamed(DirectedPair way) {
-        return way.halves().stream()
-                .anyMatch(half -> badHalves.containsKey(half) || badHosts.containsKey(half.ofHost()));
+    private boolean isBlamed(PortDirection end) {
+        return badPorts.containsKey(end) || badHosts.containsKey(end.ofHost());
     }
 
-    boolean isExplained(DirectedPair way) {
-        String rail = way.from().rail;
-        return isBlamed(way)
-                || !rounds.isPresent(way)
+    boolean isBlamed(DirectedPair pair) {
+        return pair.ends().stream().anyMatch(this::isBlamed);
+    }
+
+    /** Whether a retest would show nothing new: an end is blamed or lost, or the whole rail is bad. */
+    boolean isExplained(DirectedPair pair) {
+        String rail = pair.from().rail;
+        return isBlamed(pair)
+                || !rounds.isPresent(pair)
                 || (!evidence.hasPass(rail)
                         && undecided.getOrDefault(rail, List.of()).size() >= SAMPLES_OF_A_RAIL);
     }
@@ -143,152 +196,172 @@ final class FaultLocator {
         return rounds.retest(batch);
     }
 
-    private Optional<Reading> alone(DirectedPair way) {
-        return retest(List.of(way)).stream().findFirst();
+    /** Empty if a host was lost. */
+    private Optional<Reading> retestAlone(DirectedPair pair) {
+        return retest(List.of(pair)).stream().findFirst();
     }
 
-    private void follow(Reading reading, boolean wasAlone) {
-        DirectedPair way = reading.way();
+    private void follow(Reading reading, boolean ranAlone) {
+        DirectedPair pair = reading.way();
         if (reading.isGood()) {
-            recovered.add(way);
-            way.halves().forEach(half -> tryHost(half.ofHost()));
-        } else if (wasAlone) {
+            if (suspects.contains(pair)) {
+                recovered.add(pair);
+                pair.ends().forEach(end -> loadWithGoodHosts(end.ofHost(), own -> evidence.hasPass(own.port().rail)));
+            }
+        } else if (ranAlone) {
             investigate(reading);
-        } else if (!isExplained(way)) {
-            alone(way).ifPresent(again -> follow(again, true));
+        } else if (!isExplained(pair)) {
+            retestAlone(pair).ifPresent(again -> follow(again, true));
         }
     }
 
-    /** Takes a way that was bad alone. */
+    /** Takes a pair that was bad alone, and blames an end or the path. */
     private void investigate(Reading bad) {
-        DirectedPair way = bad.way();
-        double mark = bad.judge().passMarkGbps();
-        boolean senderGood = examine(new PortDirection(way.from(), true), way.to(), mark);
-        boolean receiverGood = examine(new PortDirection(way.to(), false), way.from(), mark);
-        if (senderGood && receiverGood) {
-            alone(way).ifPresent(again -> {
+        DirectedPair pair = bad.way();
+        badAlone.add(pair);
+        List<PortDirection> notCleared =
+                pair.ends().stream().filter(end -> !clearOrBlame(end, bad)).toList();
+        if (notCleared.isEmpty()) {
+            retestAlone(pair).ifPresent(again -> {
                 if (again.isGood()) {
-                    recovered.add(way);
+                    recovered.add(pair);
                 } else {
                     badPaths.add(again);
                 }
             });
-        } else if (!isBlamed(way) && rounds.isPresent(way)) {
-            undecided.computeIfAbsent(way.from().rail, _ -> new ArrayList<>()).add(bad);
+        } else if (!isBlamed(pair) && rounds.isPresent(pair)) {
+            undecided.computeIfAbsent(pair.from().rail, _ -> new ArrayList<>()).add(bad);
+            doubted.addAll(notCleared);
         }
     }
 
-    /** Tries one end with known good partners, other than the one that it was bad with. Returns whether it is good. */
-    private boolean examine(PortDirection half, Port other, double mark) {
-        if (cleared.contains(half) || badHalves.containsKey(half)) {
-            return cleared.contains(half);
+    /** More ports have been proved since these pairs were first investigated. */
+    private void investigateUndecided() {
+        List<Reading> open = undecided.values().stream().flatMap(List::stream).toList();
+        undecided.clear();
+        doubted.clear();
+        open.stream().filter(reading -> !isBlamed(reading.way())).forEach(this::investigate);
+        undecided.values().forEach(readings -> readings.removeIf(reading -> isBlamed(reading.way())));
+        undecided.values().removeIf(List::isEmpty);
+    }
+
+    /** Tests one end of a bad pair with other partners. Returns whether it reached that pair's pass mark with one. */
+    private boolean clearOrBlame(PortDirection end, Reading bad) {
+        double mark = bad.judge().passMarkGbps();
+        if (badPorts.containsKey(end) || cleared.getOrDefault(end, -1.0) >= mark) {
+            return !badPorts.containsKey(end);
         }
-        List<Port> partners = goodPartners(half, other, mark);
-        if (partners.isEmpty()) {
-            return evidence.hasReached(half, mark);
+        Port badPartner = end.partnerIn(bad.way());
+        List<Port> good = partners.goodPorts(end, mark);
+        List<Port> chosen = choose(end, badPartner, good, mark);
+        if (chosen.isEmpty()) {
+            return evidence.hasReached(end, mark);
         }
-        List<Reading> bad = new ArrayList<>();
-        for (Port partner : partners) {
-            Optional<Reading> reading = alone(half.with(partner));
-            if (reading.filter(Reading::isGood).isPresent()) {
-                return cleared.add(half);
+        List<Reading> against = new ArrayList<>();
+        for (Port partner : chosen) {
+            Optional<Reading> reading = retestAlone(end.with(partner));
+            if (reading.filter(each -> each.reaches(mark)).isPresent()) {
+                cleared.put(end, reading.get().gbps());
+                return true;
             }
-            reading.ifPresent(bad::add);
+            reading.filter(_ -> good.contains(partner)).ifPresent(against::add);
         }
-        if (bad.size() == partners.size()) {
-            badHalves.put(half, bad);
+        if (against.size() < Partners.NEEDED_TO_BLAME && good.contains(badPartner)) {
+            against.add(bad);
+        }
+        if (against.size() >= Partners.NEEDED_TO_BLAME) {
+            badPorts.put(end, against);
         }
         return false;
     }
 
-    /** One that it has passed with, the nearest and the farthest, so that one bad switch does not lie on every way. */
-    private List<Port> goodPartners(PortDirection half, Port other, double mark) {
-        if (!evidence.hasPass(other.rail)) {
-            return List.of();
-        }
-        List<Port> good = requireNonNull(rails.get(other.rail)).stream()
-                .filter(port -> !port.equals(half.port())
-                        && !port.equals(other)
-                        && rounds.isPresent(port)
-                        && isGood(half.facing(port), mark))
-                .sorted(Comparator.comparingInt(port -> Math.abs(port.host - half.port().host)))
-                .toList();
-        if (good.isEmpty()) {
-            return good;
-        }
-        List<Port> chosen = Stream.concat(
-                        evidence.best(half).map(Evidence.Best::partner).filter(good::contains).stream(),
-                        Stream.of(good.getFirst(), good.getLast()))
+    /** The port that it passed with before, the nearest and the farthest. One bad switch is rarely on all three paths. */
+    private List<Port> choose(PortDirection end, Port badPartner, List<Port> good, double mark) {
+        List<Port> others = good.stream().filter(port -> !port.equals(badPartner)).toList();
+        Stream<Port> earlier = evidence.best(end).filter(best -> best.gbps() >= mark).stream()
+                .map(Evidence.Best::partner)
+                .filter(port -> !port.equals(badPartner) && rounds.isPresent(port) && !isBlamed(end.facing(port)));
+        return Stream.concat(earlier, others.isEmpty() ? Stream.of() : Stream.of(others.getFirst(), others.getLast()))
                 .distinct()
                 .toList();
-        return chosen.size() > 1 ? chosen : List.of(good.getFirst(), good.getFirst());
     }
 
-    private boolean isGood(PortDirection half, double mark) {
-        return evidence.hasReached(half, mark) && !badHalves.containsKey(half);
+    /** The host's ports that still have to pass at the same time. Empty if they have, or if there is only one. */
+    private List<PortDirection> toLoad(PortDirection.OfHost host, Predicate<PortDirection> wanted) {
+        List<PortDirection> ends = partners.portsOf(host.host()).stream()
+                .map(port -> new PortDirection(port, host.sends()))
+                .filter(end -> wanted.test(end) && rounds.isPresent(end.port()) && !isBlamed(end))
+                .toList();
+        int load = Math.min(ends.size(), rounds.spec.parallel());
+        return load < 2 || evidence.passedTogether(host) >= load || loadedHosts.contains(host) ? List.of() : ends;
     }
 
-    /** Loads all the ports of a host that has never passed so, against hosts that have. */
-    private void tryHost(PortDirection.OfHost side) {
-        List<Port> ports = requireNonNull(hosts.get(side.host()));
-        int load = Math.min(ports.size(), rounds.spec.parallel());
-        if (load < 2 || evidence.passedTogether(side) >= load || !triedHosts.add(side)) {
+    /** Blames a host if the same pairs pass one at a time, and are slow together with hosts that can take that load. */
+    private void loadWithGoodHosts(PortDirection.OfHost host, Predicate<PortDirection> wanted) {
+        List<PortDirection> ends = toLoad(host, wanted);
+        List<List<DirectedPair>> loads =
+                ends.isEmpty() || retests >= MAX_RETESTS ? List.of() : partners.toLoad(ends, true);
+        if (!loads.isEmpty()) {
+            loadedHosts.add(host);
+            List<Reading> slow = slowOnlyTogether(host, loads);
+            if (!slow.isEmpty()) {
+                badHosts.put(host, slow);
+            }
+        }
+    }
+
+    /** With no good host to test against, a pass still proves a host, but a slow result cannot blame it. */
+    private void proveUnderLoad(PortDirection.OfHost host) {
+        loadWithGoodHosts(host, evidence::hasMetOwnMark);
+        List<PortDirection> ends = toLoad(host, evidence::hasMetOwnMark);
+        if (ends.isEmpty() || Reading.anyStarved(slowAgain)) {
             return;
         }
-        List<Integer> partners = hosts.keySet().stream()
-                .filter(host -> host != side.host()
-                        && rounds.isPresent(requireNonNull(hosts.get(host)).getFirst())
-                        && evidence.passedTogether(new PortDirection.OfHost(host, !side.sends())) >= load)
-                .sorted(Comparator.comparingInt(host -> Math.abs(host - side.host())))
-                .toList();
-        Set<Port> alwaysSlow = new HashSet<>(ports);
+        List<List<DirectedPair>> loads =
+                slowAgain.isEmpty() && retests < MAX_RETESTS ? partners.toLoad(ends, false) : List.of();
+        List<Reading> slow = slowOnlyTogether(host, loads);
+        if (loads.isEmpty() ? evidence.passedTogether(host) < 2 : !slow.isEmpty() && !Reading.anyStarved(slow)) {
+            unprovedUnderLoad.add(host.host());
+        }
+    }
+
+    /** Runs the nearest, the middle and the farthest load. Returns what was slow in all three, and passes alone. */
+    private List<Reading> slowOnlyTogether(PortDirection.OfHost host, List<List<DirectedPair>> loads) {
+        Set<Port> alwaysSlow = new HashSet<>(partners.portsOf(host.host()));
         List<Reading> slow = List.of();
-        Function<Reading, Port> own =
-                reading -> side.sends() ? reading.way().from() : reading.way().to();
-        for (int i = 0; i < HOST_TRIES && !partners.isEmpty() && !alwaysSlow.isEmpty(); i++) {
-            List<DirectedPair> ways = together(side, partners.get(i * (partners.size() - 1) / (HOST_TRIES - 1)));
-            slow = ways.size() < 2
-                    ? List.of()
-                    : retest(ways).stream()
-                            .filter(reading -> !reading.isGood() && alwaysSlow.contains(own.apply(reading)))
-                            .toList();
-            alwaysSlow.retainAll(slow.stream().map(own).toList());
+        for (int i = 0; i < ATTEMPTS && !loads.isEmpty() && !alwaysSlow.isEmpty(); i++) {
+            slow = retest(loads.get(i * (loads.size() - 1) / (ATTEMPTS - 1))).stream()
+                    .filter(reading -> !reading.isGood() && alwaysSlow.contains(host.portIn(reading.way())))
+                    .toList();
+            alwaysSlow.retainAll(
+                    slow.stream().map(reading -> host.portIn(reading.way())).toList());
         }
-        List<Reading> onlyTogether = slow.stream()
-                .filter(reading -> examine(
-                        new PortDirection(own.apply(reading), side.sends()),
-                        own.apply(reading),
-                        reading.judge().passMarkGbps()))
-                .toList();
-        if (!onlyTogether.isEmpty()) {
-            badHosts.put(side, onlyTogether);
+        List<Reading> passAlone = new ArrayList<>();
+        for (Reading reading : slow) {
+            if (!badAlone.contains(reading.way())) {
+                retestAlone(reading.way()).ifPresent(alone -> {
+                    if (alone.isGood()) {
+                        passAlone.add(reading);
+                    } else {
+                        investigate(alone);
+                    }
+                });
+            }
         }
+        return passAlone;
     }
 
-    private List<DirectedPair> together(PortDirection.OfHost side, int partner) {
-        List<DirectedPair> ways = new ArrayList<>();
-        for (Port port : requireNonNull(hosts.get(side.host()))) {
-            PortDirection half = new PortDirection(port, side.sends());
-            requireNonNull(hosts.get(partner)).stream()
-                    .filter(other -> other.rail.equals(port.rail)
-                            && !badHalves.containsKey(half)
-                            && isGood(half.facing(other), 0))
-                    .forEach(other -> ways.add(half.with(other)));
-        }
-        return ways.stream().limit(rounds.spec.parallel()).toList();
-    }
-
-    private void repeatUnderLoad() {
-        List<DirectedPair> unexplained =
-                recovered.stream().filter(way -> !isBlamed(way)).toList();
-        if (2L * unexplained.size() > rounds.ways) {
-            Set<DirectedPair> wanted = new HashSet<>(unexplained);
+    /** If most pairs passed only when retested, runs them together again to see whether the load is the cause. */
+    private void repeatRound() {
+        Set<DirectedPair> unexplained = new HashSet<>(recovered);
+        unexplained.removeIf(this::isBlamed);
+        if (2L * unexplained.size() > rounds.directions) {
             Set<Port> busy = new HashSet<>();
             List<DirectedPair> batch = rounds.suspects.stream()
-                    .filter(way -> wanted.contains(way)
-                            && !busy.contains(way.from())
-                            && !busy.contains(way.to())
-                            && busy.addAll(List.of(way.from(), way.to())))
+                    .filter(pair -> unexplained.contains(pair)
+                            && !busy.contains(pair.from())
+                            && !busy.contains(pair.to())
+                            && busy.addAll(List.of(pair.from(), pair.to())))
                     .limit(rounds.spec.parallel())
                     .toList();
             List<Reading> slow =

@@ -14,6 +14,10 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import rdmabench.diagnosis.Figures;
+import rdmabench.campaign.Judge;
+import rdmabench.diagnosis.Ceilings;
+import rdmabench.model.Ceiling;
+import rdmabench.model.LinkRate;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
@@ -23,9 +27,9 @@ final class Incast {
     private static final int MAX_SENDERS = 32;
 
     /** Keeps a target's agent within its limits on tests and queue pairs. */
-    private static final int MAX_WAYS_A_HOST = 256;
+    private static final int MAX_PAIRS_A_HOST = 256;
 
-    /** Of an equal share. */
+    /** A sender that gets less than this fraction of an equal share is treated unfairly. */
     private static final double FAIR_SHARE = 0.5;
 
     final List<Finding> findings = new ArrayList<>();
@@ -55,10 +59,10 @@ final class Incast {
             List<List<DirectedPair>> groups = rails.stream()
                     .map(rail ->
                             toward(host, rail.stream().filter(rounds::isPresent).toList()))
-                    .filter(ways -> ways.size() > 1)
+                    .filter(pairs -> pairs.size() > 1)
                     .toList();
             for (List<DirectedPair> batch :
-                    Schedule.batches(groups, Math.min(MAX_WAYS_A_HOST, rounds.spec.parallel()))) {
+                    Schedule.batches(groups, Math.min(MAX_PAIRS_A_HOST, rounds.spec.parallel()))) {
                 // What looks bad is run once more, with the target's other ports idle.
                 measure(batch)
                         .forEach(first -> (judge(first).isEmpty()
@@ -133,7 +137,12 @@ final class Incast {
                     "it passed in pairs, and the pass mark is " + Figures.gbps(mark),
                     remedy));
         }
-        return least.judge().judgesRate() && least.gbps() < FAIR_SHARE * sum / readings.size()
+        double wire = Math.max(target.port().rate().map(LinkRate::dataGbps).orElse(sum), Ceilings.of(target, target).map(Ceiling::gbps).orElse(sum));
+if (sum > Judge.ABOVE_THE_WIRE * wire) {
+return List.of(Fault.ABOVE_THE_WIRE.on(target, readings.size() + " senders together reach " + Figures.gbps(sum) + ", more than this port can receive", "its link carries at most " + Figures.gbps(wire), "the traffic did not all cross this port's cable: check the routes and ARP settings, and test again"));
+}
+// A sender that is at its own ceiling could not take a larger share.
+return !least.isGood() && least.gbps() < FAIR_SHARE * sum / readings.size()
                 ? List.of(Fault.INCAST_UNFAIR.on(
                         target,
                         "its senders get unequal shares",

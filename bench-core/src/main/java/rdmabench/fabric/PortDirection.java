@@ -2,10 +2,11 @@ package rdmabench.fabric;
 
 import java.util.List;
 
-/** One direction of a port, which is what a cable's fault usually strikes. */
+/** A port when it sends, or when it receives. A cable fault often affects only one direction. */
 record PortDirection(Port port, boolean sends) {
     /** One direction of all the ports of a host. */
-    record OfHost(int host, boolean sends) {}
+    record OfHost(int host, boolean sends) {
+ Port portIn(DirectedPair pair) { return sends ? pair.from() : pair.to(); } }
 
     static List<PortDirection> both(Port port) {
         return List.of(new PortDirection(port, true), new PortDirection(port, false));
@@ -15,7 +16,9 @@ record PortDirection(Port port, boolean sends) {
         return sends ? new DirectedPair(port, partner) : new DirectedPair(partner, port);
     }
 
-    /** The half of a partner that this one's traffic goes through. */
+    Port partnerIn(DirectedPair pair) { return sends ? pair.to() : pair.from(); }
+
+/** The partner's receiving direction if this one sends, and its sending direction otherwise. */
     PortDirection facing(Port partner) {
         return new PortDirection(partner, !sends);
     }

@@ -1,5 +1,6 @@
 package rdmabench.fabric;
 
+import java.util.List;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
 import rdmabench.campaign.Judge;
@@ -11,9 +12,9 @@ import rdmabench.model.Flow;
 import rdmabench.model.Measurement;
 
 /**
- * How large writes fared one way. It has either a measurement or a failure.
+ * The result of large writes from one port to another. It has either a measurement or a failure.
  *
- * @param starved whether the sender spent much of the run waiting for a processor
+ * @param starved whether the sender spent much of the run waiting for a CPU
  */
 public record Reading(
         DirectedPair way,
@@ -31,8 +32,11 @@ public record Reading(
     }
 
     boolean isGood() {
-        return failure.isEmpty() && gbps() >= judge.passMarkGbps();
-    }
+        return reaches(judge.passMarkGbps()); }
+
+boolean reaches(double markGbps) { return failure.isEmpty() && gbps() >= markGbps; }
+
+static boolean anyStarved(List<Reading> readings) { return readings.stream().anyMatch(Reading::starved); }
 
     /** Such as {@code 50.0 Gb/s, 50% of expected}. */
     String figure() {

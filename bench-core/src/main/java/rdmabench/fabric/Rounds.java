@@ -18,14 +18,18 @@ import rdmabench.model.PortRef;
 import rdmabench.model.RunDocument;
 import rdmabench.spec.MemorySpec;
 
-/** Runs ways on the testbed, and keeps the evidence, the document and the user up to date. */
+/** Runs pairs on the testbed, and keeps the evidence, the document and the user up to date. */
 final class Rounds {
     /** Past this the document keeps evenly spaced rounds, and as many slow pairs again. */
     private static final int MAX_SAVED_PAIRS = 20_000;
 
-    final Evidence evidence = new Evidence();
+    /** Each rail has at least two ports. */
+final Map<String, List<Port>> rails;
 
-    /** The ways that did not pass in the planned rounds. */
+final PassMarks marks;
+final Evidence evidence;
+
+    /** The directions that did not pass in the planned rounds. */
     final List<DirectedPair> suspects = new ArrayList<>();
 
     /** The first failure at each port, which a later pass does not undo. */
@@ -34,7 +38,7 @@ final class Rounds {
     final DoubleSummaryStatistics gbps = new DoubleSummaryStatistics();
     final FabricSpec spec;
     long pairs;
-    long ways;
+    long directions;
     boolean judged;
 
     private final Testbed testbed;
@@ -45,12 +49,11 @@ final class Rounds {
 
     Rounds(
             Testbed testbed,
-            FabricSpec spec,
-            MemorySpec.Location memory,
+            FabricSpec spec, Map<String, List<Port>> rails, MemorySpec.Location memory,
             RunDocument.Builder document,
             Consumer<String> progress) {
         this.testbed = testbed;
-        this.spec = spec;
+        this.spec = spec; this.rails = rails; this.marks = new PassMarks(rails.values(), spec.expectations()); this.evidence = new Evidence(marks, memory instanceof MemorySpec.GpuMemory);
         this.memory = memory;
         this.document = document;
         this.progress = progress;
@@ -60,50 +63,50 @@ final class Rounds {
         return testbed.loss(port.end().host()).isEmpty();
     }
 
-    boolean isPresent(DirectedPair way) {
-        return isPresent(way.from()) && isPresent(way.to());
+    boolean isPresent(DirectedPair pair) {
+        return isPresent(pair.from()) && isPresent(pair.to());
     }
 
     /** Runs the pattern's rounds, then more for the ports that they left short of partners. */
-    void runAll(Collection<List<Port>> rails) {
+    void runAll() {
         if (rails.isEmpty()) {
             return;
         }
-        Schedule schedule = new Schedule(rails);
+        Schedule schedule = new Schedule(rails.values());
         int count = schedule.rounds(spec.pattern());
         long stride =
-                Math.ceilDiv((long) count * rails.stream().mapToInt(List::size).sum() / 2, MAX_SAVED_PAIRS);
+                Math.ceilDiv((long) count * rails.values().stream().mapToInt(List::size).sum() / 2, MAX_SAVED_PAIRS);
         // One pair alone shows how many queue pairs these adapters need.
         progress.accept("Trying one pair");
         schedule.round(spec.pattern(), 0).stream()
                 .flatMap(List::stream)
                 .findFirst()
-                .ifPresent(way -> run(List.of(way), Testbed.Load.ALONE));
+                .ifPresent(pair -> run(List.of(pair), Testbed.Load.ALONE));
         Estimate estimate = new Estimate(progress);
         for (int round = 0; round < count; round++) {
             List<List<DirectedPair>> batches = Schedule.batches(schedule.round(spec.pattern(), round), spec.parallel());
             for (int batch = 0; batch < batches.size(); batch++) {
                 estimate.show(
                         "Round " + (round + 1) + " of " + count, (round + (double) batch / batches.size()) / count);
-                bothWays(batches.get(batch), round < Schedule.PARTNERS || round % stride == 0);
+                bothDirections(batches.get(batch), round < Schedule.PARTNERS || round % stride == 0);
             }
         }
-        for (List<List<DirectedPair>> round = makeUp(rails); !round.isEmpty(); round = makeUp(rails)) {
+        for (List<List<DirectedPair>> round = makeUp(); !round.isEmpty(); round = makeUp()) {
             progress.accept("Testing the ports that missed a partner");
-            Schedule.batches(round, spec.parallel()).forEach(batch -> bothWays(batch, true));
+            Schedule.batches(round, spec.parallel()).forEach(batch -> bothDirections(batch, true));
         }
     }
 
-    private List<List<DirectedPair>> makeUp(Collection<List<Port>> rails) {
+    private List<List<DirectedPair>> makeUp() {
         return Schedule.makeUp(
-                rails.stream()
+                rails.values().stream()
                         .map(rail -> rail.stream().filter(this::isPresent).toList())
                         .toList(),
                 evidence::partners);
     }
 
-    /** One direction at a time, as healthy adapters differ in two-way traffic. */
-    private void bothWays(List<DirectedPair> batch, boolean keep) {
+    /** One direction at a time, as healthy adapters differ in two-pair traffic. */
+    private void bothDirections(List<DirectedPair> batch, boolean keep) {
         Map<DirectedPair, List<Reading>> byPair = new LinkedHashMap<>();
         try {
             run(batch, Testbed.Load.TOGETHER).forEach(out -> byPair.put(out.way(), new ArrayList<>(List.of(out))));
@@ -120,7 +123,7 @@ final class Rounds {
     private void count(List<Reading> pair, boolean keep) {
         pairs++;
         for (Reading reading : pair) {
-            ways++;
+            directions++;
             judged |= reading.judge().judgesRate();
             if (reading.isGood()) {
                 gbps.accept(reading.gbps());
@@ -133,7 +136,7 @@ final class Rounds {
         }
     }
 
-    /** At the same time, or with every chance if there is only one. */
+    /** Runs the pairs at the same time. A single pair runs alone, and a low figure is then measured again. */
     List<Reading> retest(List<DirectedPair> batch) {
         List<Reading> readings = run(batch, batch.size() == 1 ? Testbed.Load.ALONE : Testbed.Load.TOGETHER);
         readings.forEach(reading -> save(

@@ -88,14 +88,14 @@ final class Writes {
                 onLoss.transfer();
             } catch (TrialException e) {
                 failure = Optional.of(FailureDiagnosis.of(e, "the write test"));
-                way.halves().forEach(rates::remove);
+                way.ends().forEach(rates::remove);
             }
             return Optional.of(this);
         }
 
         Reading end() {
             owned.close();
-            bandwidth.ifPresent(measured -> way.halves().forEach(half -> rates.put(half, measured.gbps())));
+            bandwidth.ifPresent(measured -> way.ends().forEach(half -> rates.put(half, measured.gbps())));
             return new Reading(
                     way,
                     link,
@@ -115,7 +115,7 @@ final class Writes {
         List<Attempt> attempts = agents.each(
                 ways,
                 way -> new Attempt(way, memory).step(attempt -> {
-                    if (load == Testbed.Load.ALONE || !way.halves().stream().allMatch(rates::containsKey)) {
+                    if (load == Testbed.Load.ALONE || !way.ends().stream().allMatch(rates::containsKey)) {
                         probe(attempt);
                     }
                     if (attempt.failure.isEmpty()) {
@@ -160,7 +160,7 @@ final class Writes {
     private void arm(Attempt attempt) {
         Trial trial = attempt.owned.push(Trial.open(attempt.link, attempt.plan));
         attempt.trial = trial;
-        double known = attempt.way.halves().stream()
+        double known = attempt.way.ends().stream()
                 .mapToDouble(half -> rates.getOrDefault(half, 0.0))
                 .min()
                 .orElseThrow();

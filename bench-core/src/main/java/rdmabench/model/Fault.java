@@ -79,6 +79,7 @@ public enum Fault {
     SLOW_UNDER_LOAD(Finding.Severity.WARN),
     ODD_ONE_OUT(Finding.Severity.WARN),
     NOT_TESTED(Finding.Severity.WARN),
+    NOT_PROVED(Finding.Severity.WARN),
     SOFTWARE_DEVICE(Finding.Severity.INFO),
     EVIDENCE_UNKNOWN(Finding.Severity.INFO);
 

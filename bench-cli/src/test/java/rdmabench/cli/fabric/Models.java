@@ -23,6 +23,7 @@ final class Models {
         String name;
         String firmware = "28.39.1002";
         int speedCode = 128;
+int partId = 4129;
         int mtuBytes = 4096;
         PciSpeed pcie = new PciSpeed(32, 16);
         PortAttributes.State state = PortAttributes.State.ACTIVE;
@@ -50,9 +51,8 @@ final class Models {
                     List.of(new PortInfo.PartitionKey(0, 0xffff)), List.of(), List.of());
             return new AdapterInfo(
                     name,
-                    0x2c9,
-                    4129,
-                    Optional.of("MT4129"),
+                    0x2c9, partId,
+                    Optional.of("MT" + partId),
                     Optional.empty(),
                     firmware,
                     Optional.empty(),

@@ -31,6 +31,7 @@ import rdmabench.campaign.PortLog;
 import rdmabench.cli.Console;
 import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
+import rdmabench.diagnosis.Ceilings;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.document.Json;
 import rdmabench.fabric.DirectedPair;
@@ -59,7 +60,7 @@ final class SimulatedFabric implements Testbed {
 
     final List<List<Models.Card>> cards = new ArrayList<>();
 
-    /** The share of the ceiling that is left, by {@link #port} and then {@code out} or {@code in}. 0 drops all packets. */
+    /** The share of its own ceiling that a port has left, by {@link #port} and then {@code out} or {@code in}. 0 drops all packets. */
     final Map<String, Double> weak = new HashMap<>();
 
     /** Hosts that are slow when several of their ports run. */
@@ -189,8 +190,8 @@ final class SimulatedFabric implements Testbed {
                     if (met.size() < 2) {
                         met.add(way.to().toString());
                     }
-                    double share = Math.min(
-                            weak.getOrDefault(way.from() + " out", 1.0), weak.getOrDefault(way.to() + " in", 1.0));
+                    double share = Math.min(1, Math.min(
+left(way.from(), " out", load == Load.INCAST ? Map.of() : hostLoads), left(way.to(), " in", load == Load.INCAST ? Map.of() : hostLoads)) / ceiling(way.from(), way.to()));
                     if (memory instanceof MemorySpec.GpuMemory
                             && (distantGpus.contains(way.from().toString())
                                     || distantGpus.contains(way.to().toString()))) {
@@ -199,8 +200,7 @@ final class SimulatedFabric implements Testbed {
                     share = Math.min(share, switches.applyAsDouble(way, ways.size()));
                     if (load == Load.INCAST) {
                         share *= incast.applyAsDouble(way) / senders.get(way.to());
-                    } else if (hosts(way).anyMatch(host -> overloaded.contains(host) && hostLoads.get(host) > 1)) {
-                        share = Math.min(share, 0.6);
+                    
                     } else if (load == Load.TOGETHER && random.nextDouble() < blips) {
                         share *= 0.5;
                     }
@@ -209,7 +209,18 @@ final class SimulatedFabric implements Testbed {
                 .toList();
     }
 
-    private static Stream<String> hosts(DirectedPair way) {
+    /** The Gb/s that a port can carry in one direction, given how many ports of each host run. */
+private double left(Port port, String direction, Map<String, Long> hostLoads) {
+String host = port.end().host();
+double loaded = overloaded.contains(host) && hostLoads.getOrDefault(host, 0L) > 1 ? 0.6 : 1;
+return ceiling(port, port) * Math.min(loaded, weak.getOrDefault(port + direction, 1.0));
+}
+
+private static double ceiling(Port a, Port b) {
+return Ceilings.of(a.end(), b.end()).orElseThrow().gbps();
+}
+
+private static Stream<String> hosts(DirectedPair way) {
         return Stream.of(way.from().end().host(), way.to().end().host());
     }
 
