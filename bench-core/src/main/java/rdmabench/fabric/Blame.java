@@ -15,7 +15,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.PortDirection;
+import rdmabench.campaign.Reading;
 import rdmabench.diagnosis.Figures;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
@@ -49,7 +53,9 @@ final class Blame {
         blame.ports();
         blame.hosts();
         blame.paths();
-        blame.unexplainedFailures(); blame.slowUnderLoad(); blame.unprovedPorts();
+        blame.unexplainedFailures();
+        blame.slowUnderLoad();
+        blame.unprovedPorts();
         return blame.findings;
     }
 
@@ -219,7 +225,9 @@ final class Blame {
                 add(
                         Fault.SLOW_PATH,
                         NOWHERE,
-                        "a port or " + paths(rail, readings), "", "there are too few good ports to find out which; tested alone: ",
+                        "a port or " + paths(rail, readings),
+                        "",
+                        "there are too few good ports to find out which; tested alone: ",
                         readings,
                         "run again with two more hosts that are known to be good");
             }
@@ -262,10 +270,10 @@ final class Blame {
                     list(unretested),
                     "fix the other findings, and run again to the end"));
         }
-        }
+    }
 
-private void slowUnderLoad() {
-if (!locator.slowAgain.isEmpty()) {
+    private void slowUnderLoad() {
+        if (!locator.slowAgain.isEmpty()) {
             addUnlessStarved(
                     locator.slowAgain,
                     () -> add(
@@ -294,28 +302,47 @@ if (!locator.slowAgain.isEmpty()) {
     }
 
     /** A rail on which nothing passed, and a host that is blamed or lost, already have their finding. */
-private void unprovedPorts() {
-rails.values().stream().flatMap(List::stream)
- .filter(port -> !locator.isProvedGood(port) && rounds.isPresent(port) && rounds.evidence.hasPass(port.rail))
- .filter(port -> PortDirection.both(port).stream().noneMatch(locator::isAtFault))
- .forEach(port -> findings.add(notProved(port)));
-}
+    private void unprovedPorts() {
+        rails.values().stream()
+                .flatMap(List::stream)
+                .filter(port ->
+                        !locator.isProvedGood(port) && rounds.isPresent(port) && rounds.evidence.hasPass(port.rail))
+                .filter(port -> PortDirection.both(port).stream().noneMatch(locator::isAtFault))
+                .forEach(port -> findings.add(notProved(port)));
+    }
 
-private Finding notProved(Port port) {
-String summary = "the port was not proved good";
-String remedy = "fix any other finding, and run again with more hosts that are known to be good";
-List<PortDirection> below = PortDirection.both(port).stream().filter(end -> !rounds.evidence.hasMetOwnMark(end)).toList();
-if (below.isEmpty()) {
-return Fault.NOT_PROVED.on(port.end(), summary, locator.isUnprovedUnderLoad(port) ? "it passed alone, but its host has not passed with all ports loaded" : "it passed once, but was also one end of a slow or failed pair", remedy);
-}
-String best = rounds.evidence.best(below.getFirst()).map(pass -> "its best pass was " + Figures.gbps(pass.gbps()) + ", with " + pass.partner()).orElse("it passed no test");
-boolean hasFastPartner = requireNonNull(rails.get(port.rail)).stream().anyMatch(other -> !other.equals(port) && rounds.marks.canProve(other, port));
-return Fault.NOT_PROVED.on(port.end(), summary + (hasFastPartner ? "" : ": no other port on its rail is fast enough"),
- "it did not reach its pass mark of " + Figures.gbps(rounds.marks.gbps(port)) + " " + directions(below.stream().map(PortDirection::sends)) + "; " + best,
- hasFastPartner ? remedy : "add a host with an equally fast port, or accept the lower rate with --expect-gbps");
-}
+    private Finding notProved(Port port) {
+        String summary = "the port was not proved good";
+        String remedy = "fix any other finding, and run again with more hosts that are known to be good";
+        List<PortDirection> below = PortDirection.both(port).stream()
+                .filter(end -> !rounds.evidence.hasMetOwnMark(end))
+                .toList();
+        if (below.isEmpty()) {
+            return Fault.NOT_PROVED.on(
+                    port.end(),
+                    summary,
+                    locator.isUnprovedUnderLoad(port)
+                            ? "it passed alone, but its host has not passed with all ports loaded"
+                            : "it passed once, but was also one end of a slow or failed pair",
+                    remedy);
+        }
+        String best = rounds.evidence
+                .best(below.getFirst())
+                .map(pass -> "its best pass was " + Figures.gbps(pass.gbps()) + ", with " + pass.partner())
+                .orElse("it passed no test");
+        boolean hasFastPartner = requireNonNull(rails.get(port.rail)).stream()
+                .anyMatch(other -> !other.equals(port) && rounds.marks.canProve(other, port));
+        return Fault.NOT_PROVED.on(
+                port.end(),
+                summary + (hasFastPartner ? "" : ": no other port on its rail is fast enough"),
+                "it did not reach its pass mark of " + Figures.gbps(rounds.marks.gbps(port)) + " "
+                        + directions(below.stream().map(PortDirection::sends)) + "; " + best,
+                hasFastPartner
+                        ? remedy
+                        : "add a host with an equally fast port, or accept the lower rate with --expect-gbps");
+    }
 
-/** Corrupt data is always reported. Another failure is reported if nothing else fails the run. */
+    /** Corrupt data is always reported. Another failure is reported if nothing else fails the run. */
     private boolean isUnreported(Reading failed) {
         Finding cause = failed.failure().orElseThrow();
         return Fault.CORRUPT_DATA.is(cause)

@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.PortLog;
 import rdmabench.diagnosis.CounterFindings;
 import rdmabench.model.CounterChange;

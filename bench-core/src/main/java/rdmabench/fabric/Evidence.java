@@ -9,6 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import rdmabench.campaign.DirectedPair;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.PortDirection;
+import rdmabench.campaign.Reading;
 
 /** What the readings so far show of each port and host. It grows with the ports, not with the pairs. */
 final class Evidence {

@@ -13,7 +13,10 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.PortLog;
+import rdmabench.campaign.Testbed;
 import rdmabench.diagnosis.CounterFindings;
 import rdmabench.diagnosis.Figures;
 import rdmabench.model.Check;
@@ -230,8 +233,11 @@ public final class FabricRun {
             problems.addFirst(lost.size() + " of " + sites.size() + " hosts were unreachable or lost, first "
                     + lost.getFirst().host());
         }
-        all.stream().filter(Fault.NOT_PROVED::is).findFirst().ifPresent(first -> problems.add(first.place() + ": " + first.summary()));
-List<Finding> faults = all.stream()
+        all.stream()
+                .filter(Fault.NOT_PROVED::is)
+                .findFirst()
+                .ifPresent(first -> problems.add(first.place() + ": " + first.summary()));
+        List<Finding> faults = all.stream()
                 .filter(finding -> finding.fails() && !Fault.HOST_LOST.is(finding))
                 .toList();
         if (faults.isEmpty()) {

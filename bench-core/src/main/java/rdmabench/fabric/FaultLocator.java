@@ -14,6 +14,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import rdmabench.campaign.DirectedPair;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.PortDirection;
+import rdmabench.campaign.Reading;
 import rdmabench.model.Finding;
 
 /**
@@ -277,7 +281,8 @@ final class FaultLocator {
 
     /** The port that it passed with before, the nearest and the farthest. One bad switch is rarely on all three paths. */
     private List<Port> choose(PortDirection end, Port badPartner, List<Port> good, double mark) {
-        List<Port> others = good.stream().filter(port -> !port.equals(badPartner)).toList();
+        List<Port> others =
+                good.stream().filter(port -> !port.equals(badPartner)).toList();
         Stream<Port> earlier = evidence.best(end).filter(best -> best.gbps() >= mark).stream()
                 .map(Evidence.Best::partner)
                 .filter(port -> !port.equals(badPartner) && rounds.isPresent(port) && !isBlamed(end.facing(port)));

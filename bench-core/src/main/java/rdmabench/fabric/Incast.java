@@ -13,14 +13,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import rdmabench.diagnosis.Figures;
+import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Judge;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.Reading;
 import rdmabench.diagnosis.Ceilings;
+import rdmabench.diagnosis.Figures;
 import rdmabench.model.Ceiling;
-import rdmabench.model.LinkRate;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
+import rdmabench.model.LinkRate;
 
 /** Makes each port in turn the target of many senders, and judges the sum and the shares. */
 final class Incast {
@@ -137,12 +140,20 @@ final class Incast {
                     "it passed in pairs, and the pass mark is " + Figures.gbps(mark),
                     remedy));
         }
-        double wire = Math.max(target.port().rate().map(LinkRate::dataGbps).orElse(sum), Ceilings.of(target, target).map(Ceiling::gbps).orElse(sum));
-if (sum > Judge.ABOVE_THE_WIRE * wire) {
-return List.of(Fault.ABOVE_THE_WIRE.on(target, readings.size() + " senders together reach " + Figures.gbps(sum) + ", more than this port can receive", "its link carries at most " + Figures.gbps(wire), "the traffic did not all cross this port's cable: check the routes and ARP settings, and test again"));
-}
-// A sender that is at its own ceiling could not take a larger share.
-return !least.isGood() && least.gbps() < FAIR_SHARE * sum / readings.size()
+        double wire = Math.max(
+                target.port().rate().map(LinkRate::dataGbps).orElse(sum),
+                Ceilings.of(target, target).map(Ceiling::gbps).orElse(sum));
+        if (sum > Judge.ABOVE_THE_WIRE * wire) {
+            return List.of(
+                    Fault.ABOVE_THE_WIRE.on(
+                            target,
+                            readings.size() + " senders together reach " + Figures.gbps(sum)
+                                    + ", more than this port can receive",
+                            "its link carries at most " + Figures.gbps(wire),
+                            "the traffic did not all cross this port's cable: check the routes and ARP settings, and test again"));
+        }
+        // A sender that is at its own ceiling could not take a larger share.
+        return !least.isGood() && least.gbps() < FAIR_SHARE * sum / readings.size()
                 ? List.of(Fault.INCAST_UNFAIR.on(
                         target,
                         "its senders get unequal shares",

@@ -14,6 +14,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import rdmabench.campaign.DirectedPair;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.PortDirection;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 
@@ -69,7 +72,8 @@ final class Partners {
     private boolean isGood(Port port) {
         return rounds.isPresent(port)
                 && !failedPlaces.contains(port.toString())
-                && PortDirection.both(port).stream().allMatch(end -> evidence.hasMetOwnMark(end) && !isBlamed.test(end));
+                && PortDirection.both(port).stream()
+                        .allMatch(end -> evidence.hasMetOwnMark(end) && !isBlamed.test(end));
     }
 
     private boolean isGoodHost(int host) {

@@ -8,9 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import rdmabench.campaign.Port;
 import rdmabench.diagnosis.Ceilings;
-import rdmabench.model.Ceiling;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.model.Ceiling;
 
 /**
  * The rate that each port must reach to be proved good. It comes from the port alone. A pair's pass mark can be lower,
@@ -45,6 +46,8 @@ final class PassMarks {
     }
 
     List<Port> fastestFirst(List<Port> rail) {
-        return rail.stream().sorted(Comparator.comparingDouble(this::gbps).reversed()).toList();
+        return rail.stream()
+                .sorted(Comparator.comparingDouble(this::gbps).reversed())
+                .toList();
     }
 }

@@ -13,6 +13,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import rdmabench.campaign.Port;
 import rdmabench.diagnosis.PortFindings;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;

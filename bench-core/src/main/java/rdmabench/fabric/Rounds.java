@@ -3,7 +3,6 @@ package rdmabench.fabric;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,6 +10,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
+import rdmabench.campaign.DirectedPair;
+import rdmabench.campaign.Port;
+import rdmabench.campaign.Reading;
+import rdmabench.campaign.Testbed;
 import rdmabench.model.Flow;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
@@ -24,10 +27,10 @@ final class Rounds {
     private static final int MAX_SAVED_PAIRS = 20_000;
 
     /** Each rail has at least two ports. */
-final Map<String, List<Port>> rails;
+    final Map<String, List<Port>> rails;
 
-final PassMarks marks;
-final Evidence evidence;
+    final PassMarks marks;
+    final Evidence evidence;
 
     /** The directions that did not pass in the planned rounds. */
     final List<DirectedPair> suspects = new ArrayList<>();
@@ -49,11 +52,16 @@ final Evidence evidence;
 
     Rounds(
             Testbed testbed,
-            FabricSpec spec, Map<String, List<Port>> rails, MemorySpec.Location memory,
+            FabricSpec spec,
+            Map<String, List<Port>> rails,
+            MemorySpec.Location memory,
             RunDocument.Builder document,
             Consumer<String> progress) {
         this.testbed = testbed;
-        this.spec = spec; this.rails = rails; this.marks = new PassMarks(rails.values(), spec.expectations()); this.evidence = new Evidence(marks, memory instanceof MemorySpec.GpuMemory);
+        this.spec = spec;
+        this.rails = rails;
+        this.marks = new PassMarks(rails.values(), spec.expectations());
+        this.evidence = new Evidence(marks, memory instanceof MemorySpec.GpuMemory);
         this.memory = memory;
         this.document = document;
         this.progress = progress;
@@ -74,8 +82,8 @@ final Evidence evidence;
         }
         Schedule schedule = new Schedule(rails.values());
         int count = schedule.rounds(spec.pattern());
-        long stride =
-                Math.ceilDiv((long) count * rails.values().stream().mapToInt(List::size).sum() / 2, MAX_SAVED_PAIRS);
+        long stride = Math.ceilDiv(
+                (long) count * rails.values().stream().mapToInt(List::size).sum() / 2, MAX_SAVED_PAIRS);
         // One pair alone shows how many queue pairs these adapters need.
         progress.accept("Trying one pair");
         schedule.round(spec.pattern(), 0).stream()

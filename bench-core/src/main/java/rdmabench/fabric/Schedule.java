@@ -11,6 +11,8 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import rdmabench.campaign.DirectedPair;
+import rdmabench.campaign.Port;
 
 /** Plans rounds in which no port has two partners. Hosts are paired whole, so that their ports are loaded together. */
 final class Schedule {

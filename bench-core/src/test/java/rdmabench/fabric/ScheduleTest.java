@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import rdmabench.campaign.DirectedPair;
+import rdmabench.campaign.Port;
 
 class ScheduleTest {
     @Property(tries = 100, seed = "1")

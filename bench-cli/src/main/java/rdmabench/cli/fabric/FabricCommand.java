@@ -16,7 +16,7 @@ import rdmabench.cli.Subcommand;
 import rdmabench.cli.check.GpuOption;
 import rdmabench.cli.check.RateOptions;
 import rdmabench.cli.check.TrafficClassOptions;
-import rdmabench.fabric.Agents;
+import rdmabench.campaign.Agents;
 import rdmabench.fabric.FabricRun;
 import rdmabench.fabric.FabricSpec;
 import rdmabench.model.PortChoice;
@@ -77,7 +77,7 @@ public final class FabricCommand implements Subcommand {
         return Signals.interrupting(() -> {
             RunDocument result;
             try (FabricProgress progress = new FabricProgress(console);
-                    Agents agents = new Agents(named, launcher, spec, progress)) {
+                    Agents agents = new Agents(named, launcher, spec.traffic(), spec.expectations(), progress)) {
                 result = FabricRun.execute(agents, spec, document, progress);
             }
             try {

@@ -1,4 +1,4 @@
-package rdmabench.fabric;
+package rdmabench.campaign;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,11 +14,7 @@ import rdmabench.agent.client.Trial;
 import rdmabench.agent.client.TrialException;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.TestPlan;
-import rdmabench.campaign.Bandwidths;
-import rdmabench.campaign.FailureDiagnosis;
-import rdmabench.campaign.Judge;
-import rdmabench.campaign.Plans;
-import rdmabench.campaign.Probes;
+import rdmabench.diagnosis.Expectations;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Ceiling;
 import rdmabench.model.Fault;
@@ -32,7 +28,7 @@ import rdmabench.spec.Operation;
 import rdmabench.spec.RunLength;
 
 /** Runs large writes on many links at the same time. */
-final class Writes {
+final class ConcurrentWrites {
     private static final Duration WINDOW = Duration.ofMillis(250);
     private static final Duration INCAST_SETTLING = Duration.ofMillis(300);
     private static final Duration INCAST_WINDOW = Duration.ofSeconds(1);
@@ -43,7 +39,7 @@ final class Writes {
     private static final int GAUGING_DOUBT = 4;
 
     private final Agents agents;
-    private final FabricSpec spec;
+    private final Expectations expectations;
 
     /** The last rate of each half that has passed the probes, and has not failed since. */
     private final Map<PortDirection, Double> rates = new ConcurrentHashMap<>();
@@ -69,7 +65,7 @@ final class Writes {
         Attempt(DirectedPair way, MemorySpec.Location memory) {
             this.way = way;
             link = agents.link(way);
-            judge = new Judge(link, spec.expectations());
+            judge = new Judge(link, expectations);
             plan = (wide && !link.isSoftware() ? Plans.widerWrites(link) : Plans.large(link, Operation.WRITE))
                     .in(memory);
         }
@@ -106,9 +102,9 @@ final class Writes {
         }
     }
 
-    Writes(Agents agents, FabricSpec spec) {
+    ConcurrentWrites(Agents agents, Expectations expectations) {
         this.agents = agents;
-        this.spec = spec;
+        this.expectations = expectations;
     }
 
     List<Reading> run(List<DirectedPair> ways, Testbed.Load load, MemorySpec.Location memory) {
@@ -131,11 +127,11 @@ final class Writes {
                 .forEach(attempt -> attempt.trial().start());
         if (load == Testbed.Load.INCAST) {
             // No sender may stop before all have been read.
-            attempts = agents.each(attempts, attempt -> attempt.step(Writes::sample));
+            attempts = agents.each(attempts, attempt -> attempt.step(ConcurrentWrites::sample));
         }
         return agents.each(
                 attempts,
-                attempt -> attempt.step(load == Testbed.Load.TOGETHER ? Writes::finish : _ -> {})
+                attempt -> attempt.step(load == Testbed.Load.TOGETHER ? ConcurrentWrites::finish : _ -> {})
                         .map(Attempt::end));
     }
 

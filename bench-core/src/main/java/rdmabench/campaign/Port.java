@@ -1,16 +1,16 @@
-package rdmabench.fabric;
+package rdmabench.campaign;
 
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortRef;
 
 /** A port under test. There is one object for each, and it is compared by identity. */
 public final class Port {
-    final int host;
-    final String rail;
+    public final int host;
+    public final String rail;
     private final LinkEnd end;
 
     /** {@code host} is its host's place in the user's list. */
-    Port(int host, String rail, LinkEnd end) {
+    public Port(int host, String rail, LinkEnd end) {
         this.host = host;
         this.rail = rail;
         this.end = end;

@@ -1,4 +1,4 @@
-package rdmabench.fabric;
+package rdmabench.campaign;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +16,8 @@ import rdmabench.agent.client.Agent;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.launch.Host;
 import rdmabench.agent.protocol.AgentException;
-import rdmabench.campaign.PortLog;
+import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.diagnosis.Expectations;
 import rdmabench.model.PortChoice;
 import rdmabench.model.RunEvent;
 import rdmabench.os.Resource;
@@ -29,20 +30,25 @@ public final class Agents implements Testbed, Resource {
 
     private final List<Host> hosts;
     private final Function<Host, Agent> launcher;
-    private final FabricSpec spec;
+    private final TrafficClass traffic;
     private final Consumer<String> progress;
-    private final Writes writes;
+    private final ConcurrentWrites writes;
     private final Map<String, Agent> agents = new ConcurrentHashMap<>();
     private final Map<String, String> losses = new ConcurrentHashMap<>();
     private final Map<Port, PortLog> logs = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    public Agents(List<Host> hosts, Function<Host, Agent> launcher, FabricSpec spec, Consumer<String> progress) {
+    public Agents(
+            List<Host> hosts,
+            Function<Host, Agent> launcher,
+            TrafficClass traffic,
+            Expectations expectations,
+            Consumer<String> progress) {
         this.hosts = hosts;
         this.launcher = launcher;
-        this.spec = spec;
+        this.traffic = traffic;
         this.progress = progress;
-        this.writes = new Writes(this, spec);
+        this.writes = new ConcurrentWrites(this, expectations);
     }
 
     @Override
@@ -78,7 +84,7 @@ public final class Agents implements Testbed, Resource {
 
     @Override
     public Link link(DirectedPair way) {
-        return Link.between(agent(way.from()), choice(way.from()), agent(way.to()), choice(way.to()), spec.traffic());
+        return Link.between(agent(way.from()), choice(way.from()), agent(way.to()), choice(way.to()), traffic);
     }
 
     private Agent agent(Port port) {

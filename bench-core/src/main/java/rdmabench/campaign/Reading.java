@@ -1,10 +1,8 @@
-package rdmabench.fabric;
+package rdmabench.campaign;
 
 import java.util.List;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
-import rdmabench.campaign.Judge;
-import rdmabench.campaign.LinkRun;
 import rdmabench.diagnosis.Figures;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Finding;
@@ -23,23 +21,28 @@ public record Reading(
         Optional<Measurement> measurement,
         Optional<Finding> failure,
         boolean starved) {
-    double gbps() {
+    public double gbps() {
         return measurement.flatMap(Measurement::bandwidth).map(Bandwidth::gbps).orElse(0.0);
     }
 
-    long bytes() {
+    public long bytes() {
         return LinkRun.payloadBytes(measurement.stream().toList(), Flow.A_TO_B);
     }
 
-    boolean isGood() {
-        return reaches(judge.passMarkGbps()); }
+    public boolean isGood() {
+        return reaches(judge.passMarkGbps());
+    }
 
-boolean reaches(double markGbps) { return failure.isEmpty() && gbps() >= markGbps; }
+    public boolean reaches(double markGbps) {
+        return failure.isEmpty() && gbps() >= markGbps;
+    }
 
-static boolean anyStarved(List<Reading> readings) { return readings.stream().anyMatch(Reading::starved); }
+    public static boolean anyStarved(List<Reading> readings) {
+        return readings.stream().anyMatch(Reading::starved);
+    }
 
     /** Such as {@code 50.0 Gb/s, 50% of expected}. */
-    String figure() {
+    public String figure() {
         return failure.isPresent()
                 ? "failed"
                 : Figures.gbps(gbps())

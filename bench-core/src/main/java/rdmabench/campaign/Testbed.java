@@ -1,11 +1,10 @@
-package rdmabench.fabric;
+package rdmabench.campaign;
 
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import rdmabench.agent.client.Link;
-import rdmabench.campaign.PortLog;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.RunEvent;

@@ -1,15 +1,15 @@
-package rdmabench.fabric;
+package rdmabench.campaign;
 
 import java.util.List;
 
 /** Two ports of one rail, in the direction that the payload goes. */
 public record DirectedPair(Port from, Port to) {
-    DirectedPair reversed() {
+    public DirectedPair reversed() {
         return new DirectedPair(to, from);
     }
 
     /** The sending end, then the receiving end. */
-    List<PortDirection> ends() {
+    public List<PortDirection> ends() {
         return List.of(new PortDirection(from, true), new PortDirection(to, false));
     }
 
