@@ -78,6 +78,16 @@ final class Meter {
         return drains;
     }
 
+    /** The CPU time of the loops that still expect messages. It reads a file for each. */
+    long cpuNanosOfUnfinished() {
+        long nanos = 0;
+        for (Worker worker : workers) {
+            Tally tally = worker.tally(direction);
+            nanos += tally == null || tally.hasFinished() ? 0 : worker.threadTimes.get().ranNanos();
+        }
+        return nanos;
+    }
+
     /** When the first thread started. */
     Reading atStart() {
         return earliest(Tally::startNanos, Tally::messagesBeforeStart);

@@ -44,8 +44,8 @@ public interface Oversight {
     default void progress(long messages) {}
 
     /**
-     * Takes the length so far of a stretch in which this end's loop kept polling and nothing completed. It is called about
-     * twenty times a second while the stretch lasts, and reads up to 0.1 s short. Time in which the loop's thread did not run
+     * Takes the length so far of a stretch in which this end's loop was running and nothing completed. It is called about
+     * twenty times a second while the stretch lasts, and reads up to 0.15 s short. Time in which the loop's thread did not run
      * is left out. In two-way traffic, it is the longer of the two directions. A rate limit, or a peer whose own
      * thread does not run, also causes such stretches.
      */

@@ -2,9 +2,12 @@ package rdmabench.endpoint;
 
 import java.util.List;
 
-/** Measures how long some loops have kept polling without a completion. */
+/** Measures how long some loops have been running without a completion: polling, or stuck inside a post. */
 final class Standstill {
-    private final List<Meter> meters;
+    private static final long NOT_READ = Long.MAX_VALUE;
+
+private final List<Meter> meters;
+private long lastCpuNanos = NOT_READ;
     private long lastMessages;
     private long lastDrains;
     private long nanos;
@@ -26,9 +29,13 @@ final class Standstill {
         }
         if (messages != lastMessages || finished) {
             nanos = 0;
-        } else if (drains > lastDrains) {
-            nanos += elapsedNanos;
-        }
+lastCpuNanos = NOT_READ;
+} else {
+long cpuNanos = 0;
+for (Meter meter : meters) { cpuNanos += meter.cpuNanosOfUnfinished(); }
+nanos += drains > lastDrains || cpuNanos > lastCpuNanos ? elapsedNanos : 0;
+lastCpuNanos = cpuNanos;
+}
         lastMessages = messages;
         lastDrains = drains;
         return nanos;

@@ -1,5 +1,9 @@
 package rdmabench.endpoint;
 
+import java.util.function.Supplier;
+import rdmabench.os.Clock;
+import rdmabench.os.ThreadTimes;
+
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
@@ -42,6 +46,7 @@ final class Worker {
     final @Nullable Marks marks;
     final @Nullable ProgressLog progress;
     final RoundTrips roundTrips;
+final Supplier<ThreadTimes> threadTimes = ThreadTimes.ofCallingThread();
 
     private final Endpoint endpoint;
     private final TestSpec spec;
@@ -64,7 +69,7 @@ final class Worker {
         long messages = length.messagesPerQp() * group.lanes.size();
         marks = countsSends && spec.recording().peak() ? new Marks(messages) : null;
         progress = countsSends && spec.recording().steadyState()
-                ? new ProgressLog(messages, (long) messagesPerRoundTrip() * group.lanes.size())
+                ? progressLog(messages)
                 : null;
         addCreditWriters();
         sender = workload.sends(role) || endpoint.credits != null
@@ -97,18 +102,19 @@ final class Worker {
         }
     }
 
-    /** The most that one QP can complete in a round trip. */
-    private int messagesPerRoundTrip() {
+        private ProgressLog progressLog(long messages) {
         QueueSpec queues = spec.queues();
+        long lanes = group.lanes.size();
         int batch = Math.max(queues.cqModeration(), queues.postList());
         int depth = queues.txDepth() - queues.txDepth() % batch;
-        return spec.workload().operation().fetches() && batch == 1
-                ? Math.clamp(endpoint.outstandingReads(), 1, depth)
-                : depth;
+        if (!spec.workload().operation().fetches()) {
+            return ProgressLog.ofStream(messages, lanes * depth, lanes * batch);
+        }
+        return ProgressLog.ofBursts(messages, lanes * (batch == 1 ? Math.clamp(endpoint.outstandingReads(), 1, depth) : depth));
     }
 
     private Loop bandwidthLoop(Arena arena, @Nullable CompletionWaiter waiter, Stop stop) {
-        Loop streaming = new BandwidthLoop(sender, receiver, waiter, stop);
+        Loop streaming = new BandwidthLoop(sender, receiver, waiter, spec.pacing().idleSleepNanos(), Clock.SYSTEM, stop);
         if (endpoint.frames == null || sender == null || receiver == null) {
             return streaming;
         }

@@ -1,5 +1,7 @@
 package rdmabench.loop;
 
+import rdmabench.os.Clock;
+
 import org.jspecify.annotations.Nullable;
 import rdmabench.verbs.CompletionWaiter;
 
@@ -8,11 +10,14 @@ public final class BandwidthLoop implements Loop {
     private final @Nullable Sender sender;
     private final @Nullable Receiver receiver;
     private final @Nullable CompletionWaiter waiter;
-    private final Stop stop;
+    private final long idleSleepNanos;
+private final Clock clock;
+private final Stop stop;
 
-    /** With no waiter the loop spins. */
+    /** With no waiter and no idle sleep, the loop spins. */
     public BandwidthLoop(
-            @Nullable Sender sender, @Nullable Receiver receiver, @Nullable CompletionWaiter waiter, Stop stop) {
+            @Nullable Sender sender, @Nullable Receiver receiver, @Nullable CompletionWaiter waiter, long idleSleepNanos, Clock clock, Stop stop) {
+this.idleSleepNanos = idleSleepNanos; this.clock = clock;
         this.sender = sender;
         this.receiver = receiver;
         this.waiter = waiter;
@@ -40,7 +45,9 @@ public final class BandwidthLoop implements Loop {
             }
             if (found == 0 && waiter != null && (sender == null || sender.isDone() || sender.awaitsCompletion())) {
                 waiter.await();
-            }
+} else if (found == 0 && idleSleepNanos != 0) {
+clock.sleep(idleSleepNanos);
+}
         } while (!isDone() && !stop.isRequested());
     }
 

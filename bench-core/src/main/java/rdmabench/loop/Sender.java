@@ -1,5 +1,7 @@
 package rdmabench.loop;
 
+import rdmabench.os.Clock;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import rdmabench.verbs.Completions;
@@ -13,7 +15,8 @@ public final class Sender {
     private final @Nullable Marks marks;
     private final @Nullable ProgressLog progress;
     private final CreditWriter[] creditWriters;
-    private final Tally tally = new Tally();
+    private final Clock clock = Clock.SYSTEM;
+private final Tally tally = new Tally();
 
     private long posted;
     private long completed;
@@ -115,8 +118,9 @@ public final class Sender {
     }
 
     private int pollOnce() {
-        int found = completions.poll();
-        long covered = 0;
+        boolean logs = progress != null && progress.isNear(completed);
+long pollNanos = logs ? clock.nanos() : 0;
+int found = completions.poll(); long covered = 0;
         int next = 0;
         while (next < found) {
             // Neighbours with one id are handed to their lane together.
@@ -138,8 +142,7 @@ public final class Sender {
         }
         if (!filledBatch(found)) {
             tally.noteDrained();
-            if (progress != null && progress.isNear(completed)) {
-                progress.drained(System.nanoTime(), completed);
+            if (logs && progress != null) { progress.drained(pollNanos, completed, clock);
             }
         }
         return found;

@@ -1,5 +1,7 @@
 package rdmabench.loop;
 
+import rdmabench.os.Clock;
+
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
@@ -125,7 +127,7 @@ public final class WarmUp {
         Receiver receiver = workload.receives(role) ? receiver(received) : null;
         if (workload.metric() == Metric.BANDWIDTH) {
             return new BandwidthLoop(
-                    workload.sends(role) || credits ? sender(sent, lane(2)) : null, receiver, waiter, stop);
+                    workload.sends(role) || credits ? sender(sent, lane(2)) : null, receiver, waiter, -spec.pacing().idleSleepNanos(), Clock.SYSTEM, stop);
         }
         // The marker that this end writes is also the one that it waits for.
         Marker marker = workload.operation() == Operation.WRITE ? new Marker(scratch, incomingMarker) : null;
@@ -184,7 +186,7 @@ public final class WarmUp {
                 completions,
                 spec.pacing().rateLimit().isPresent() ? new Pacer(Double.MAX_VALUE, 1) : null,
                 spec.recording().peak() ? new Marks(MESSAGES) : null,
-                spec.recording().steadyState() ? new ProgressLog(MESSAGES, 1) : null);
+                spec.recording().steadyState() ? ProgressLog.ofBursts(MESSAGES, 1) : null);
     }
 
     private Receiver receiver(Completions completions) {

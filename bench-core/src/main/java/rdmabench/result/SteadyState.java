@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongBiFunction;
 import java.util.stream.IntStream;
 import rdmabench.loop.ProgressLog;
 
@@ -25,10 +26,14 @@ public final class SteadyState {
 
     private final List<ProgressLog> threads;
     private final int sizeBytes;
+
+/** How late a sleeping loop sees a completion, if it gets a CPU at once. */
+private final long usualDelayNanos;
     /** For each thread, the entries that start a window. */
     private final int[][] windowStarts;
 
-    private SteadyState(List<ProgressLog> threads, int sizeBytes) {
+    private SteadyState(List<ProgressLog> threads, int sizeBytes, long idleSleepNanos) {
+this.usualDelayNanos = 3 * idleSleepNanos;
         this.threads = threads;
         this.sizeBytes = sizeBytes;
         this.windowStarts = new int[threads.size()][];
@@ -40,8 +45,8 @@ public final class SteadyState {
     }
 
     /** Returns just {@code whole} if the run has no two usable edges. */
-    public static List<Throughput> slices(List<ProgressLog> threads, Throughput whole) {
-        SteadyState run = new SteadyState(threads, whole.sizeBytes());
+    public static List<Throughput> slices(List<ProgressLog> threads, Throughput whole, long idleSleepNanos) {
+        SteadyState run = new SteadyState(threads, whole.sizeBytes(), idleSleepNanos);
         List<Long> candidates = run.candidates();
         for (int slices = Math.min(MAX_SLICES, candidates.size() - 1); slices > 0; slices--) {
             List<Long> edges = run.edges(candidates, slices);
@@ -76,7 +81,9 @@ public final class SteadyState {
 
     /** Picks evenly spread edges. Returns too few if the threads were not running at enough of the candidates. */
     private List<Long> edges(List<Long> candidates, int slices) {
-        long sliceNanos = (candidates.getLast() - candidates.getFirst()) / slices;
+        // The median window sets the length, so that one long pause does not make all other slices look too short.
+long[] windows = IntStream.range(1, candidates.size()).mapToLong(i -> candidates.get(i) - candidates.get(i - 1)).sorted().toArray();
+long sliceNanos = windows[windows.length / 2] * windows.length / slices;
         List<Long> usable = candidates.stream()
                 .filter(nanos -> uncertaintyNanos(nanos) <= PRECISION * sliceNanos)
                 .toList();
@@ -94,7 +101,12 @@ public final class SteadyState {
     private long uncertaintyNanos(long nanos) {
         long longest = 0;
         for (ProgressLog log : threads) {
-            longest = Math.max(longest, nanos - log.earliestNanos(firstAtOrAfter(nanos, log.count(), log::nanos)));
+            int entry = firstAtOrAfter(nanos, log.count(), log::nanos);
+longest = Math.max(longest, nanos - log.pollNanos(entry));
+// In a stream, a poll at the edge is enough. A burst must also be seen as it begins.
+if (log.comesInBursts() || log.nanos(entry) != nanos) {
+longest = Math.max(longest, nanos - log.earliestNanos(entry) - usualDelayNanos);
+}
         }
         return longest;
     }
@@ -105,8 +117,14 @@ public final class SteadyState {
      */
     private List<Throughput> cut(List<Long> edges) {
         List<Throughput> counted = cut(edges, this::countedBy);
-        List<Throughput> spread = cut(edges, this::spreadBy);
-        return fastest(spread) > fastest(counted) * (1 + PRECISION) ? counted : spread;
+        List<Throughput> slices = steadier(cut(edges, nanos -> spreadBy(nanos, ProgressLog::completed)), counted);
+// A sleeping loop finds more of one burst than of the next when it wakes, so whole bursts may be more exact.
+return usualDelayNanos > 0 && threads.getFirst().comesInBursts()
+ ? steadier(slices, cut(edges, nanos -> spreadBy(nanos, ProgressLog::completedBeforeWindow))) : slices;
+}
+
+private static List<Throughput> steadier(List<Throughput> preferred, List<Throughput> other) {
+return fastest(preferred) > fastest(other) * (1 + PRECISION) ? other : preferred;
     }
 
     private List<Throughput> cut(List<Long> edges, LongUnaryOperator messagesBy) {
@@ -132,7 +150,7 @@ public final class SteadyState {
         return messages;
     }
 
-    private long spreadBy(long nanos) {
+    private long spreadBy(long nanos, ToLongBiFunction<ProgressLog, Integer> count) {
         double messages = 0;
         for (int thread = 0; thread < threads.size(); thread++) {
             ProgressLog log = threads.get(thread);
@@ -141,7 +159,7 @@ public final class SteadyState {
             int from = starts[next - 1];
             int to = starts[next];
             double share = (double) (nanos - log.nanos(from)) / Math.max(1, log.nanos(to) - log.nanos(from));
-            messages += log.completed(from) + share * (log.completed(to) - log.completed(from));
+            messages += (1 - share) * count.applyAsLong(log, from) + share * count.applyAsLong(log, to);
         }
         return Math.round(messages);
     }

@@ -5,13 +5,31 @@ import static rdmabench.spec.InvalidSpecException.require;
 import java.time.Duration;
 import java.util.Optional;
 
-/** What holds a sender back: a rate limit in a bandwidth test, a pause before each message in a latency test. */
-public record Pacing(Optional<RateLimit> rateLimit, Duration latencyGap) {
+/**
+ * What holds a loop back.
+ *
+ * @param rateLimit for a bandwidth test
+ * @param latencyGap a pause before each message of a latency test
+ * @param sleepsWhenIdle whether a bandwidth loop sleeps whenever it finds nothing to do. Latency loops never do
+ */
+public record Pacing(Optional<RateLimit> rateLimit, Duration latencyGap, boolean sleepsWhenIdle) {
     public static final Pacing NONE = new Pacing(Optional.empty(), Duration.ZERO);
+    /** Lets a few CPUs drive many links. The queues must hold a few milliseconds of work. */
+    public static final Pacing SLEEPING = new Pacing(Optional.empty(), Duration.ZERO, true);
+
     private static final double LONGEST_SECONDS = 1e7;
 
     public Pacing {
         require(!latencyGap.isNegative(), "--latency_gap cannot be negative");
+    }
+
+    public Pacing(Optional<RateLimit> rateLimit, Duration latencyGap) {
+        this(rateLimit, latencyGap, false);
+    }
+
+    /** How long an idle bandwidth loop sleeps. The kernel adds about 50 us. */
+    public long idleSleepNanos() {
+        return sleepsWhenIdle ? 100_000 : 0;
     }
 
     public boolean demandsHardwareLimiter() {

@@ -87,6 +87,10 @@ public record TestSpec(
         return withMemory(memory.compacted());
     }
 
+    public TestSpec withPacing(Pacing other) {
+        return new TestSpec(workload, queues, path, memory, other, placement, recording, timeout);
+    }
+
     public TestSpec withRecording(Recording other) {
         return new TestSpec(workload, queues, path, memory, pacing, placement, other, timeout);
     }
