@@ -31,7 +31,7 @@ struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_a
 {
 	struct cq *cq = NULL;
 	int error = injected("create_cq") ?: init->comp_vector >= (unsigned)model.vectors ? EINVAL :
-		init->wc_flags & ~(uint64_t)IBV_WC_STANDARD_FLAGS ? EOPNOTSUPP : 0;
+		init->wc_flags & ~(uint64_t)IBV_WC_STANDARD_FLAGS ? EOPNOTSUPP : pin(cq_bytes(init->cqe), queues_of(context));
 	if (!error) {
 		cq = calloc(1, sizeof *cq);
 		cq->ex = (struct ibv_cq_ex){ .context = context, .channel = init->channel, .cq_context = init->cq_context,
@@ -64,6 +64,7 @@ int ibv_destroy_cq(struct ibv_cq *verbs)
 		return error;
 	if (verbs->channel)
 		unwatch_cq(cq);
+	unpin(cq_bytes(verbs->cqe), queues_of(verbs->context));
 	free(cq->recorded.sizes);
 	return free(cq), 0;
 }

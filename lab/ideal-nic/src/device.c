@@ -1,7 +1,7 @@
 /* The devices, their contexts and what they say of themselves. */
 #include "nic.h"
 
-struct device_context { int async_writer; _Atomic uint32_t turns; struct verbs_context verbs; };
+struct device_context { int async_writer; unsigned queues; _Atomic uint32_t turns; struct verbs_context verbs; };
 
 /* Vendor libraries look just past a device to see whether it is theirs, and must find zeros there. */
 static struct device { struct ibv_device verbs; char provider[256]; struct adapter adapter; struct port *ports[MAX_PORTS]; } devices[MAX_DEVICES];
@@ -30,6 +30,8 @@ static struct device_context *device_of(struct ibv_context *context)
 {
 	return (void *)((char *)context - offsetof(struct device_context, verbs.context));
 }
+
+unsigned *queues_of(struct ibv_context *context) { return &device_of(context)->queues; }
 
 /* A context's QPs take a bond's members in turn. */
 uint32_t next_turn(struct ibv_context *context) { return device_of(context)->turns++; }

@@ -4,7 +4,7 @@
 /* Files are numbered from 2, so no peer can open this key. */
 enum { PRIVATE_RKEY = 1, REMOTE_CHANGE = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC };
 
-struct mr { struct ibv_mr verbs; struct region *region; size_t mapped; struct mr *next_on_gpu; };
+struct mr { struct ibv_mr verbs; struct region *region; size_t mapped, pinned; struct mr *next_on_gpu; };
 
 struct mr *_Atomic gpu_regions;
 static atomic_flag gpu_lock;
@@ -69,9 +69,10 @@ static struct mr *new_mr(struct ibv_pd *pd, void *address, size_t length, unsign
 	bool on_gpu = is_on_gpu(address);
 	struct mr *mr = calloc(1, sizeof *mr);
 	mr->verbs = (struct ibv_mr){ .context = pd->context, .pd = pd, .addr = address, .length = length, .rkey = PRIVATE_RKEY };
-	*error = *error ?: check_access(access);
-	if (!*error && (on_gpu || access & (REMOTE_CHANGE | IBV_ACCESS_REMOTE_READ)))
-		*error = share(mr, access, on_gpu);
+	mr->pinned = on_gpu || access & IBV_ACCESS_ON_DEMAND ? 0 : region_bytes(address, length);
+	*error = *error ?: check_access(access) ?: pin(mr->pinned, NULL);
+	if (!*error && (on_gpu || access & (REMOTE_CHANGE | IBV_ACCESS_REMOTE_READ)) && (*error = share(mr, access, on_gpu)))
+		unpin(mr->pinned, NULL);
 	if (*error)
 		return free(mr), NULL;
 	mr->verbs.lkey = mr->verbs.handle = track(MR, mr);
@@ -136,6 +137,7 @@ int ibv_dereg_mr(struct ibv_mr *verbs)
 	int error = release("dereg_mr", MR, mr, 0);
 	if (error)
 		return error;
+	unpin(mr->pinned, NULL);
 	if (mr->region) {
 		mr->region->access = 0;
 		if (mr->mapped > PAGE)

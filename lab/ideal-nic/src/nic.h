@@ -65,8 +65,8 @@ struct adapter {
 extern struct model {
 	struct adapter adapter;
 	double gpu_slowdown;
-	uint64_t latency_ns, fail_after, copy_up_to, drop_every;
-	bool paced, described, clamp_inline, leaks, peer_memory;
+	uint64_t latency_ns, fail_after, copy_up_to, drop_every, memlock_bytes;
+	bool paced, described, clamp_inline, leaks, peer_memory, report_pinned;
 	const char *dir;
 	int record_fd, capture_fd, ports, vectors, gid_count, pkey_count;
 	uint32_t max_inline, odp;
@@ -204,7 +204,7 @@ struct qp {
 	struct batch *batch;
 	struct steering *steering;
 	uint64_t paced_until_ps;
-	uint64_t send_ops;
+	uint64_t send_ops, pinned;
 	unsigned recorded_sends, recorded_receives;
 	struct ibv_qp_attr attr;
 	struct path paths[2];
@@ -284,8 +284,18 @@ uint64_t cross_path(const struct path *path, uint64_t now, uint64_t length, enum
 void land_at(struct qp *qp, _Atomic char *target, char byte, uint64_t arrival);
 void land_held_byte(struct qp *qp);
 
+/* pinned.c */
+
+uint64_t qp_bytes(const struct ibv_qp_init_attr_ex *init);
+uint64_t cq_bytes(uint64_t entries);
+uint64_t srq_bytes(uint64_t depth);
+uint64_t region_bytes(const void *address, size_t length);
+int pin(uint64_t bytes, unsigned *queues);
+void unpin(uint64_t bytes, unsigned *queues);
+
 /* device.c, port.c, address.c */
 
+unsigned *queues_of(struct ibv_context *context);
 const struct adapter *adapter_of(const struct ibv_device *device);
 uint32_t next_turn(struct ibv_context *context);
 struct port *port_of(const struct ibv_device *device, unsigned port);

@@ -91,10 +91,13 @@ static struct qp *new_qp(struct ibv_context *context, const struct ibv_qp_init_a
 struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *asked)
 {
 	struct ibv_qp_init_attr_ex init = meaning_of(asked);
+	uint64_t pinned = qp_bytes(&init);
 	struct qp *qp = NULL;
-	int error = injected("create_qp") ?: check_creation(adapter_of(context->device), &init) ?: (qp = new_qp(context, &init)) ? 0 : errno;
+	int error = injected("create_qp") ?: check_creation(adapter_of(context->device), &init) ?: pin(pinned, queues_of(context));
+	if (!error && !(qp = new_qp(context, &init)))
+		error = errno, unpin(pinned, queues_of(context));
 	if (qp)
-		asked->cap = qp->init.cap;
+		asked->cap = qp->init.cap, qp->pinned = pinned;
 	record(error, "create_qp qp=%u type=%s pd=%u xrcd=%u send_cq=%u recv_cq=%u srq=%u max_send_wr=%u max_recv_wr=%u "
 	       "max_send_sge=%u max_recv_sge=%u max_inline_data=%u sq_sig_all=%d%s", index_of(QP, qp), name_of(qp_type_names, init.qp_type),
 	       index_of(PD, init.pd), index_of(XRCD, init.xrcd), index_of(CQ, init.send_cq), index_of(CQ, init.recv_cq),
@@ -221,6 +224,7 @@ int ibv_destroy_qp(struct ibv_qp *verbs)
 	if (is_connectionless(verbs->qp_type))
 		inbox->takes_datagrams = false, inbox->receives_posted = inbox->taken = INT64_MAX;
 	destroy_inbox(inbox, verbs->qp_num);
+	unpin(qp->pinned, queues_of(verbs->context));
 	land_held_byte(qp);
 	close_window(qp);
 	close_routes(qp);

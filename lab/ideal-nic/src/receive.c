@@ -48,7 +48,7 @@ static struct srq *new_srq(const struct ibv_srq_init_attr_ex *init, struct ibv_c
 	return srq;
 }
 
-struct ibv_srq *create_srq_ex(UNUSED struct ibv_context *context, struct ibv_srq_init_attr_ex *init)
+struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq_init_attr_ex *init)
 {
 	enum ibv_srq_type type = init->comp_mask & IBV_SRQ_INIT_ATTR_TYPE ? init->srq_type : IBV_SRQT_BASIC;
 	bool xrc = type == IBV_SRQT_XRC;
@@ -60,8 +60,9 @@ struct ibv_srq *create_srq_ex(UNUSED struct ibv_context *context, struct ibv_srq
 	if (!error && (!pd || init->attr.max_wr - 1 >= MAX_DEPTH || init->attr.max_sge > 1 ||
 		       (xrc && (!xrcd || !cq || ((struct cq *)cq)->count == MAX_QPS_PER_CQ))))
 		error = EINVAL;
+	error = error ?: pin(srq_bytes(init->attr.max_wr), queues_of(context));
 	if (!error && !(srq = new_srq(init, cq)))
-		error = errno;
+		error = errno, unpin(srq_bytes(init->attr.max_wr), queues_of(context));
 	record(error, "create_srq srq=%u type=%s pd=%u xrcd=%u cq=%u max_wr=%u max_sge=%u srq_limit=%u", index_of(SRQ, srq),
 	       xrc ? "XRC" : type == IBV_SRQT_BASIC ? "BASIC" : "TM", index_of(PD, pd), index_of(XRCD, xrcd), index_of(CQ, cq),
 	       init->attr.max_wr, init->attr.max_sge, init->attr.srq_limit);
@@ -92,6 +93,7 @@ int ibv_destroy_srq(struct ibv_srq *verbs)
 	int error = release("destroy_srq", SRQ, srq, srq->users ? EBUSY : 0);
 	if (error)
 		return error;
+	unpin(srq_bytes(srq->attr.max_wr), queues_of(verbs->context));
 	leave_cq(srq->cq, NULL, &srq->receiver);
 	destroy_inbox(srq->queue.inbox, srq->number);
 	return free(srq), 0;

@@ -182,6 +182,8 @@ __attribute__((constructor)) static void read_model(void)
 	model.latency_ns = number("IDEAL_NIC_LATENCY_NS", 0, 0, 1e15);
 	model.copy_up_to = number("IDEAL_NIC_COPY_UP_TO", 0, 0, 1e18);
 	model.leaks = number("IDEAL_NIC_LEAKS", 0, 0, 1);
+	model.memlock_bytes = 1024 * (uint64_t)number("IDEAL_NIC_MEMLOCK_KIB", 1e15, 0, 1e15);
+	model.report_pinned = number("IDEAL_NIC_PINNED", 0, 0, 1);
 	model.dir = setting("IDEAL_NIC_DIR") ?: "/dev/shm";
 	read_identity();
 	read_faults();

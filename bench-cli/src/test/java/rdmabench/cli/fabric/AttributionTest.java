@@ -142,64 +142,83 @@ class AttributionTest {
     }
 
     @Example
-void aHalfRateHostIsFoundBehindPartnersThatTrainedAtAQuarter() {
-for (List<Integer> quarter : List.of(List.of(1, 8), List.of(1), List.of(8))) {
-SimulatedFabric masked = new SimulatedFabric(16, 1, 1);
-masked.weak.putAll(Map.of(port(0, 0) + " out", 0.5, port(0, 0) + " in", 0.5));
-quarter.forEach(host -> masked.cards.get(host).getFirst().speedCode = 32);
-RunDocument run = masked.run(Layout.QUICK);
-assertThat(failures(run)).hasSize(quarter.size() + 1).contains("slow-port " + port(0, 0) + " in both directions");
-assertThat(run.findings()).filteredOn(Fault.SLOW_PORT::is).singleElement().satisfies(finding -> assertThat(finding.evidence()).doesNotContain(quarter.stream().map(Models::name).toList()));
-}
-}
+    void aHalfRateHostIsFoundBehindPartnersThatTrainedAtAQuarter() {
+        for (List<Integer> quarter : List.of(List.of(1, 8), List.of(1), List.of(8))) {
+            SimulatedFabric masked = new SimulatedFabric(16, 1, 1);
+            masked.weak.putAll(Map.of(port(0, 0) + " out", 0.5, port(0, 0) + " in", 0.5));
+            quarter.forEach(host -> masked.cards.get(host).getFirst().speedCode = 32);
+            RunDocument run = masked.run(Layout.QUICK);
+            assertThat(failures(run))
+                    .hasSize(quarter.size() + 1)
+                    .contains("slow-port " + port(0, 0) + " in both directions");
+            assertThat(run.findings())
+                    .filteredOn(Fault.SLOW_PORT::is)
+                    .singleElement()
+                    .satisfies(finding -> assertThat(finding.evidence())
+                            .doesNotContain(quarter.stream().map(Models::name).toList()));
+        }
+    }
 
-@Example
-void aHostThatIsSlowOnlyUnderLoadIsFoundBehindSlowPartners() {
-fabric.overloaded.add(Models.name(0));
-List.of(1, 8).forEach(host -> fabric.cards.get(host).forEach(card -> card.speedCode = 32));
-assertThat(failures(fabric.run(Layout.QUICK))).hasSize(9).contains("slow-host gpu000 in both directions");
-}
+    @Example
+    void aHostThatIsSlowOnlyUnderLoadIsFoundBehindSlowPartners() {
+        fabric.overloaded.add(Models.name(0));
+        List.of(1, 8).forEach(host -> fabric.cards.get(host).forEach(card -> card.speedCode = 32));
+        assertThat(failures(fabric.run(Layout.QUICK))).hasSize(9).contains("slow-host gpu000 in both directions");
+    }
 
-@Example
-void aHostWithAFaultOnAnotherRailIsNotChosenAsAPartner() {
-fabric.weak.put(port(0, 0) + " out", 0.5);
-List.of(2, 15).forEach(host -> fabric.cards.get(host).get(3).speedCode = 32);
-assertThat(fabric.run(Layout.QUICK).findings()).filteredOn(Fault.SLOW_PORT::is).singleElement().satisfies(finding -> assertThat(finding.evidence()).contains("gpu003", "gpu014").doesNotContain("gpu002", "gpu015"));
-}
+    @Example
+    void aHostWithAFaultOnAnotherRailIsNotChosenAsAPartner() {
+        fabric.weak.put(port(0, 0) + " out", 0.5);
+        List.of(2, 15).forEach(host -> fabric.cards.get(host).get(3).speedCode = 32);
+        assertThat(fabric.run(Layout.QUICK).findings())
+                .filteredOn(Fault.SLOW_PORT::is)
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.evidence())
+                        .contains("gpu003", "gpu014")
+                        .doesNotContain("gpu002", "gpu015"));
+    }
 
-@Example
-void aPortWithNoEqualIsNotProved() {
-olderModelExcept(3);
-RunDocument run = fabric.run(Layout.QUICK);
-assertThat(run.verdict()).isEqualTo(Verdict.ERROR);
-assertThat(run.summary()).contains(port(3, 0), "not proved");
-assertThat(run.findings()).filteredOn(Fault.NOT_PROVED::is).extracting(Finding::place).containsExactly(port(3, 0));
-assertThat(fabric.run(Layout.QUICK, 99, new Expectations(90, OptionalDouble.of(180), OptionalDouble.empty())).verdict()).isEqualTo(Verdict.PASS);
-}
+    @Example
+    void aPortWithNoEqualIsNotProved() {
+        olderModelExcept(3);
+        RunDocument run = fabric.run(Layout.QUICK);
+        assertThat(run.verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(run.summary()).contains(port(3, 0), "not proved");
+        assertThat(run.findings())
+                .filteredOn(Fault.NOT_PROVED::is)
+                .extracting(Finding::place)
+                .containsExactly(port(3, 0));
+        assertThat(fabric.run(Layout.QUICK, 99, new Expectations(90, OptionalDouble.of(180), OptionalDouble.empty()))
+                        .verdict())
+                .isEqualTo(Verdict.PASS);
+    }
 
-@Example
-void twoFastPortsProveEachOther() {
-olderModelExcept(3, 12);
-assertThat(fabric.run(Layout.QUICK).verdict()).isEqualTo(Verdict.PASS);
-fabric.weak.put(port(12, 0) + " in", 0.6);
-assertThat(failures(fabric.run(Layout.QUICK))).containsExactly("slow-path fabric");
-}
+    @Example
+    void twoFastPortsProveEachOther() {
+        olderModelExcept(3, 12);
+        assertThat(fabric.run(Layout.QUICK).verdict()).isEqualTo(Verdict.PASS);
+        fabric.weak.put(port(12, 0) + " in", 0.6);
+        assertThat(failures(fabric.run(Layout.QUICK))).containsExactly("slow-path fabric");
+    }
 
-private void olderModelExcept(Integer... hosts) {
-IntStream.range(0, 16).filter(host -> !List.of(hosts).contains(host)).forEach(host -> {
-fabric.cards.get(host).getFirst().speedCode = 64;
-fabric.cards.get(host).getFirst().partId = 4123;
-});
-}
+    private void olderModelExcept(Integer... hosts) {
+        IntStream.range(0, 16).filter(host -> !List.of(hosts).contains(host)).forEach(host -> {
+            fabric.cards.get(host).getFirst().speedCode = 64;
+            fabric.cards.get(host).getFirst().partId = 4123;
+        });
+    }
 
-@Example
-void incastAboveTheWireWarns() {
-fabric.incast = way -> way.to().toString().equals(port(3, 1)) ? 1.5 : 1;
-assertThat(fabric.run(Layout.INCAST).findings()).filteredOn(Fault.ABOVE_THE_WIRE::is).extracting(Finding::place).containsExactly(port(3, 1));
-}
+    @Example
+    void incastAboveTheWireWarns() {
+        fabric.incast = way -> way.to().toString().equals(port(3, 1)) ? 1.5 : 1;
+        assertThat(fabric.run(Layout.INCAST).findings())
+                .filteredOn(Fault.ABOVE_THE_WIRE::is)
+                .extracting(Finding::place)
+                .containsExactly(port(3, 1));
+    }
 
-@Example
-void theOddOnesAreFlagged() {
+    @Example
+    void theOddOnesAreFlagged() {
         fabric.cards.get(0).get(0).firmware = "28.36.1010";
         fabric.cards.get(1).get(1).mtuBytes = 2048;
         fabric.cards.get(2).get(2).pcie = new PciSpeed(32, 8);

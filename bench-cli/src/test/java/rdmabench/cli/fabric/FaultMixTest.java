@@ -60,7 +60,8 @@ class FaultMixTest {
             fabric = new SimulatedFabric(hosts, rails, seed);
             fabric.blips = 0.01;
             double pathShare = random.nextBoolean() ? 0 : 0.5;
-            fabric.switches = (pair, _) -> badPaths.getOrDefault(hostOf(pair.from()), -1) == hostOf(pair.to()) ? pathShare : 1;
+            fabric.switches =
+                    (pair, _) -> badPaths.getOrDefault(hostOf(pair.from()), -1) == hostOf(pair.to()) ? pathShare : 1;
             for (int faults = random.nextInt(hosts + 2); faults > 0; faults--) {
                 plant(random.nextInt(hosts));
             }
@@ -95,8 +96,8 @@ class FaultMixTest {
         }
 
         private void weaken(int host, List<Integer> onRails, double share) {
-            List<String> directions =
-                    List.of(List.of(" out"), List.of(" in"), List.of(" out", " in")).get(random.nextInt(3));
+            List<String> directions = List.of(List.of(" out"), List.of(" in"), List.of(" out", " in"))
+                    .get(random.nextInt(3));
             for (int rail : onRails) {
                 directions.forEach(direction -> fabric.weak.put(port(host, rail) + direction, share));
                 faulty.addAll(List.of(port(host, rail), Models.name(host)));

@@ -23,7 +23,7 @@ final class Models {
         String name;
         String firmware = "28.39.1002";
         int speedCode = 128;
-int partId = 4129;
+        int partId = 4129;
         int mtuBytes = 4096;
         PciSpeed pcie = new PciSpeed(32, 16);
         PortAttributes.State state = PortAttributes.State.ACTIVE;
@@ -48,10 +48,13 @@ int partId = 4129;
                     1,
                     false,
                     List.of(),
-                    List.of(new PortInfo.PartitionKey(0, 0xffff)), List.of(), List.of());
+                    List.of(new PortInfo.PartitionKey(0, 0xffff)),
+                    List.of(),
+                    List.of());
             return new AdapterInfo(
                     name,
-                    0x2c9, partId,
+                    0x2c9,
+                    partId,
                     Optional.of("MT" + partId),
                     Optional.empty(),
                     firmware,
@@ -67,7 +70,9 @@ int partId = 4129;
                     OptionalInt.of(0),
                     Optional.of("0-31"),
                     Optional.empty(),
-                    List.of(port), Optional.empty(), Optional.empty());
+                    List.of(port),
+                    Optional.empty(),
+                    Optional.empty());
         }
     }
 
@@ -91,6 +96,8 @@ int partId = 4129;
                 Optional.of(new Inventory.LockedMemory(OptionalLong.empty())),
                 Optional.empty(),
                 List.of(),
-                cards.stream().map(card -> card.of(host)).toList(), Optional.empty(), List.of());
+                cards.stream().map(card -> card.of(host)).toList(),
+                Optional.empty(),
+                List.of());
     }
 }

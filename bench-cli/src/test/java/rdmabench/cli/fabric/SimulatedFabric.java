@@ -26,20 +26,20 @@ import java.util.stream.Stream;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Judge;
+import rdmabench.campaign.Port;
 import rdmabench.campaign.PortLog;
+import rdmabench.campaign.Reading;
+import rdmabench.campaign.Testbed;
 import rdmabench.cli.Console;
 import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
 import rdmabench.diagnosis.Ceilings;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.document.Json;
-import rdmabench.campaign.DirectedPair;
 import rdmabench.fabric.FabricRun;
 import rdmabench.fabric.FabricSpec;
-import rdmabench.campaign.Port;
-import rdmabench.campaign.Reading;
-import rdmabench.campaign.Testbed;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
@@ -190,8 +190,12 @@ final class SimulatedFabric implements Testbed {
                     if (met.size() < 2) {
                         met.add(way.to().toString());
                     }
-                    double share = Math.min(1, Math.min(
-left(way.from(), " out", load == Load.INCAST ? Map.of() : hostLoads), left(way.to(), " in", load == Load.INCAST ? Map.of() : hostLoads)) / ceiling(way.from(), way.to()));
+                    double share = Math.min(
+                            1,
+                            Math.min(
+                                            left(way.from(), " out", load == Load.INCAST ? Map.of() : hostLoads),
+                                            left(way.to(), " in", load == Load.INCAST ? Map.of() : hostLoads))
+                                    / ceiling(way.from(), way.to()));
                     if (memory instanceof MemorySpec.GpuMemory
                             && (distantGpus.contains(way.from().toString())
                                     || distantGpus.contains(way.to().toString()))) {
@@ -200,7 +204,7 @@ left(way.from(), " out", load == Load.INCAST ? Map.of() : hostLoads), left(way.t
                     share = Math.min(share, switches.applyAsDouble(way, ways.size()));
                     if (load == Load.INCAST) {
                         share *= incast.applyAsDouble(way) / senders.get(way.to());
-                    
+
                     } else if (load == Load.TOGETHER && random.nextDouble() < blips) {
                         share *= 0.5;
                     }
@@ -210,17 +214,17 @@ left(way.from(), " out", load == Load.INCAST ? Map.of() : hostLoads), left(way.t
     }
 
     /** The Gb/s that a port can carry in one direction, given how many ports of each host run. */
-private double left(Port port, String direction, Map<String, Long> hostLoads) {
-String host = port.end().host();
-double loaded = overloaded.contains(host) && hostLoads.getOrDefault(host, 0L) > 1 ? 0.6 : 1;
-return ceiling(port, port) * Math.min(loaded, weak.getOrDefault(port + direction, 1.0));
-}
+    private double left(Port port, String direction, Map<String, Long> hostLoads) {
+        String host = port.end().host();
+        double loaded = overloaded.contains(host) && hostLoads.getOrDefault(host, 0L) > 1 ? 0.6 : 1;
+        return ceiling(port, port) * Math.min(loaded, weak.getOrDefault(port + direction, 1.0));
+    }
 
-private static double ceiling(Port a, Port b) {
-return Ceilings.of(a.end(), b.end()).orElseThrow().gbps();
-}
+    private static double ceiling(Port a, Port b) {
+        return Ceilings.of(a.end(), b.end()).orElseThrow().gbps();
+    }
 
-private static Stream<String> hosts(DirectedPair way) {
+    private static Stream<String> hosts(DirectedPair way) {
         return Stream.of(way.from().end().host(), way.to().end().host());
     }
 

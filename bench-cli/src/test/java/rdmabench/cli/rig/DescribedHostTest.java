@@ -25,7 +25,8 @@ class DescribedHostTest {
         int first = Ports.next();
         int last = ports == 1 ? first : Ports.next();
         String each = "for i in $(seq 0 %d); do %s -d mlx5_$i -p $((%d + i)) ".formatted(ports - 1, line, first);
-        try (Running servers = far.named("far").on(Launch.shell(each + "& done; wait")).start()) {
+        try (Running servers =
+                far.named("far").on(Launch.shell(each + "& done; wait")).start()) {
             servers.awaitUntil("listened", () -> Ports.hasTcpListener(first) && Ports.hasTcpListener(last));
             return near.on(Launch.shell(each + "127.0.0.1 & done; wait")).run();
         }
@@ -55,7 +56,8 @@ class DescribedHostTest {
     void portsBelowOneSwitchAreFastAloneAndSlowTogether() {
         DescribedHost near = HOST.with("switches.left.carries = 8").plus("switch = 'left'");
         assertThat(gbps(near, HOST, "ib_write_bw")).isBetween(6.8, 8.2);
-        assertThat(run(near, HOST, "ib_write_bw -F --report_gbits -s 1048576 -t 32 -Q 1 -D 3 -f 1", 2).rows())
+        assertThat(run(near, HOST, "ib_write_bw -F --report_gbits -s 1048576 -t 32 -Q 1 -D 3 -f 1", 2)
+                        .rows())
                 .hasSize(2)
                 .allSatisfy(row -> assertThat(row[3]).isBetween(3.0, 5.0));
     }
@@ -114,6 +116,16 @@ class DescribedHostTest {
                         "24.10",
                         "SMDL=SW_MNG",
                         "1");
+    }
+
+    /** The buffer is 128 KiB. 128 sends of 256 bytes and one receive are 36, the CQ is 16, and the doorbells 4. */
+    @Test
+    void lockedMemoryIsCountedAsMlx5CountsIt() {
+        String line = "ib_write_bw -F -n 200 -I 0 --use_old_post_send";
+        Outcome fits = run(HOST.with("nic.PINNED = 1\nnic.MEMLOCK_KIB = 184"), HOST, line, 1);
+        assertThat(fits.rows()).hasSize(1);
+        assertThat(fits.err()).contains("pinned at most 184 KiB");
+        assertThat(run(HOST.with("nic.MEMLOCK_KIB = 180"), HOST, line, 1).err()).contains("Unable to create QP");
     }
 
     @Test
