@@ -1,16 +1,17 @@
 # shellcheck shell=bash
-# What the scripts share: the project's root, system packages and the JDK.
+# What the scripts share: the project's root, system packages, the JDK and Maven.
 set -euo pipefail
 
 ROOT=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 # shellcheck disable=SC2034 # These are for the scripts that source this file.
 {
   INSTALL=$ROOT/bench-cli/target/rdmabench
-  BUILD_PACKAGES=(maven gcc libc6-dev binutils libibverbs-dev librdmacm-dev ibverbs-providers)
-  VM_PACKAGES=(qemu-system-x86 busybox-static cpio kmod xz-utils iproute2)
+  BUILD_PACKAGES=(gcc libc6-dev binutils libibverbs-dev librdmacm-dev ibverbs-providers)
+  VM_PACKAGES=(qemu-system-x86 busybox-static cpio kmod xz-utils iproute2 make libelf1)
 }
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/rdmabench
-OLDEST_JDK=22
+OLDEST_JDK=25
+OLDEST_MAVEN=3.10
 
 say() { echo "${0##*/}: $*" >&2; }
 die() { say "$@"; exit 1; }
@@ -74,22 +75,54 @@ find_jdk() {
   [[ -n $found ]] && export JAVA_HOME=$found PATH=$found/bin:$PATH
 }
 
+# debian_has PACKAGE VERSION: whether apt would install that version or a newer one.
+debian_has() {
+  local candidate
+  candidate=$(LC_ALL=C apt-cache policy "$1" 2>/dev/null | awk '/Candidate: [0-9]/ {print $2}')
+  [[ -n $candidate ]] && dpkg --compare-versions "$candidate" ge "$2"
+}
+
+# from_conda_forge FOLDER ARGUMENT...: installs into the cache. The caller checks the result.
+from_conda_forge() {
+  command -v micromamba >/dev/null || return 0
+  say "looking for ${*: -1} on conda-forge"
+  micromamba create -q -y -p "$CACHE/$1" -c conda-forge "${@:2}" >&2 || true
+}
+
 need_jdk() {
   find_jdk && return
-  if apt-cache show openjdk-25-jdk-headless >/dev/null 2>&1; then
-    need_packages openjdk-25-jdk-headless
-  elif command -v micromamba >/dev/null; then
-    say "installing a JDK in $CACHE/jdk"
-    micromamba create -q -y -p "$CACHE/jdk" -c conda-forge openjdk=25 >&2
+  if debian_has "openjdk-$OLDEST_JDK-jdk-headless" "$OLDEST_JDK~"; then
+    need_packages "openjdk-$OLDEST_JDK-jdk-headless"
+  else
+    from_conda_forge jdk "openjdk=$OLDEST_JDK"
   fi
-  find_jdk || die "no JDK $OLDEST_JDK or newer was found; install one and set JAVA_HOME"
+  find_jdk || die "JDK $OLDEST_JDK or newer is needed; install one and set JAVA_HOME"
+}
+
+# Sets MVN to the first Maven that is new enough. An older one may come before it on PATH.
+find_maven() {
+  local version
+  while read -r MVN; do
+    version=$("$MVN" --batch-mode --quiet --version 2>/dev/null) || continue
+    printf '%s\n' "$OLDEST_MAVEN" "$version" | sort --version-sort --check=quiet && [[ $version == [0-9]* ]] && return
+  done < <(type -aP mvn; echo "$CACHE/maven/bin/mvn")
+  return 1
+}
+
+need_maven() {
+  need_jdk
+  find_maven && return
+  if debian_has maven "$OLDEST_MAVEN"; then
+    need_packages maven
+  else
+    from_conda_forge maven --no-deps "maven>=$OLDEST_MAVEN"
+  fi
+  find_maven || die "Maven $OLDEST_MAVEN or newer is needed; get it from maven.apache.org and put its bin folder on PATH"
 }
 
 maven() {
-  # Debian's Maven uses a method that newer JDKs warn about on every start.
-  local quiet=
-  (($(jdk_version "$JAVA_HOME") < 23)) || quiet=--sun-misc-unsafe-memory-access=allow
-  (cd "$ROOT" && MAVEN_OPTS="$quiet -Djansi.noreset=true ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress "$@")
+  [[ -n ${MVN:-} ]] || need_maven
+  (cd "$ROOT" && "$MVN" --batch-mode --no-transfer-progress "$@")
 }
 
 # Runs a command with a loopback interface of its own, so that its servers can be reached from nowhere else.
@@ -102,14 +135,11 @@ isolated() {
 # classpath_of TREE perftest|all
 classpath_of() { local jars; mapfile -t jars <"$1/lib/$2.jars"; (IFS=:; echo "${jars[*]/#/$1/lib/}"); }
 
-has_startup_cache() { (($(jdk_version "$JAVA_HOME") >= 25)); }
-
 # Gives an installed tree caches of the classes that its commands need, found by running them on the ideal NIC.
 # Left out are method profiles, which would have the JVM compile its start-up code, and machine code, which might not
 # run on an older processor.
 make_startup_caches() {
   local classes log=$ROOT/bench-cli/target/startup-training.log
-  has_startup_cache || return 0
   for classes in perftest all; do
     IDEAL_NIC_COPY_UP_TO=16384 "$ROOT/lab/ideal-nic/run" "$1/runtime/bin/java" "@$1/lib/jvm.options" \
       -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTAdapterCaching -XX:-AOTStubCaching \

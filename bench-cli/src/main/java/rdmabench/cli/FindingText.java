@@ -2,12 +2,13 @@ package rdmabench.cli;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import rdmabench.model.Finding;
-import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import rdmabench.model.Finding;
+
 /** Findings for a terminal. A finding that holds for many ports is printed once, and names the ports. */
 public final class FindingText {
     private static final int MOST_PLACES = 32;
@@ -23,7 +24,8 @@ public final class FindingText {
 
     /** The findings that say the same of different ports, in order of first appearance. */
     public static List<List<Finding>> groups(Collection<Finding> findings) {
-        return List.copyOf(groupBy(findings, finding -> new Kind(finding.code(), finding.severity(), finding.summary())).values());
+        return List.copyOf(groupBy(findings, finding -> new Kind(finding.code(), finding.severity(), finding.summary()))
+                .values());
     }
 
     public static List<String> lines(Finding finding) {
@@ -36,8 +38,11 @@ public final class FindingText {
         List<String> lines = new ArrayList<>();
         lines.add(first.severity() + "  " + places(group) + ": " + first.summary() + " [" + first.code() + "]");
         Map<String, List<Finding>> byEvidence = groupBy(group, Finding::evidence);
-        byEvidence.entrySet().stream().filter(entry -> !entry.getKey().isBlank()).limit(MOST_EVIDENCE_LINES)
-            .forEach(entry -> lines.add("      seen: " + (byEvidence.size() > 1 ? places(entry.getValue()) + ": " : "") + entry.getKey()));
+        byEvidence.entrySet().stream()
+                .filter(entry -> !entry.getKey().isBlank())
+                .limit(MOST_EVIDENCE_LINES)
+                .forEach(entry -> lines.add("      seen: "
+                        + (byEvidence.size() > 1 ? places(entry.getValue()) + ": " : "") + entry.getKey()));
         if (byEvidence.size() > MOST_EVIDENCE_LINES) {
             lines.add("      seen: and " + (byEvidence.size() - MOST_EVIDENCE_LINES) + " more");
         }
@@ -51,11 +56,17 @@ public final class FindingText {
 
     /** Such as {@code gpu01 mlx5_0:1, mlx5_1:1; gpu02 mlx5_0:1}. */
     private static String places(List<Finding> group) {
-        List<Finding> distinct = groupBy(group, Finding::place).values().stream().map(List::getFirst).toList();
+        List<Finding> distinct = groupBy(group, Finding::place).values().stream()
+                .map(List::getFirst)
+                .toList();
         return groupBy(distinct.stream().limit(MOST_PLACES).toList(), Finding::host).entrySet().stream()
-            .map(host -> (host.getKey() + " " + host.getValue().stream().flatMap(finding -> finding.port().stream()).collect(Collectors.joining(", "))).strip())
-            .collect(Collectors.joining("; "))
-            + (distinct.size() > MOST_PLACES ? " and " + (distinct.size() - MOST_PLACES) + " more" : "");
+                        .map(host -> (host.getKey() + " "
+                                        + host.getValue().stream()
+                                                .flatMap(finding -> finding.port().stream())
+                                                .collect(Collectors.joining(", ")))
+                                .strip())
+                        .collect(Collectors.joining("; "))
+                + (distinct.size() > MOST_PLACES ? " and " + (distinct.size() - MOST_PLACES) + " more" : "");
     }
 
     private static <K> Map<K, List<Finding>> groupBy(Collection<Finding> findings, Function<Finding, K> key) {

@@ -1,33 +1,45 @@
 package rdmabench.cli;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
-import rdmabench.model.Inventory;
-import rdmabench.document.Json;
-import rdmabench.model.LinkEnd;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import java.util.Optional;
-import java.nio.file.Path;
-import rdmabench.model.PortChoice;
 import rdmabench.diagnosis.PortRoles;
+import rdmabench.document.Json;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.PortChoice;
 import rdmabench.model.PortScope;
 import rdmabench.os.RunException;
 import rdmabench.os.TextFile;
+
 /** The options that say which ports matter: a picocli mixin. */
 public final class ScopeOptions {
     private static final int MAX_MEBIBYTES = 16;
 
-    @Option(names = {"-d", "--dev"}, paramLabel = "DEV[:PORT]", split = ",",
-        description = "Only these ports, and each of them must work (default: all ports in use).")
+    @Option(
+            names = {"-d", "--dev"},
+            paramLabel = "DEV[:PORT]",
+            split = ",",
+            description = "Only these ports, and each of them must work (default: all ports in use).")
     private List<String> ports = new ArrayList<>();
 
-    @Option(names = "--like", paramLabel = "GOOD.json",
-        description = "Compare with a good host, saved there by `rdmabench doctor --json GOOD.json`.")
+    @Option(
+            names = "--like",
+            paramLabel = "GOOD.json",
+            description = "Compare with a good host, saved there by `rdmabench doctor --json GOOD.json`.")
     private @Nullable Path like;
 
     public PortScope toSpec() {
-        return new PortScope(ports.stream().map(String::strip).map(PortChoice::parse).distinct().toList(), Optional.ofNullable(like).map(ScopeOptions::goodHost));
+        return new PortScope(
+                ports.stream()
+                        .map(String::strip)
+                        .map(PortChoice::parse)
+                        .distinct()
+                        .toList(),
+                Optional.ofNullable(like).map(ScopeOptions::goodHost));
     }
 
     private static Inventory goodHost(Path file) {
@@ -35,7 +47,10 @@ public final class ScopeOptions {
         try {
             return onlyHostOf(text);
         } catch (RunException e) {
-            throw TextFile.unreadable(file, e.getMessage() + "; --like takes the file that `rdmabench doctor --json FILE` writes on a good host");
+            throw TextFile.unreadable(
+                    file,
+                    e.getMessage()
+                            + "; --like takes the file that `rdmabench doctor --json FILE` writes on a good host");
         }
     }
 
@@ -43,12 +58,15 @@ public final class ScopeOptions {
         if (!text.stripLeading().startsWith("{")) {
             throw new RunException(text.isBlank() ? "it is empty" : "it is not JSON");
         }
-        List<Inventory> hosts = Json.read(text).hosts().stream().flatMap(host -> host.inventory().stream()).toList();
+        List<Inventory> hosts = Json.read(text).hosts().stream()
+                .flatMap(host -> host.inventory().stream())
+                .toList();
         if (hosts.size() != 1) {
             throw new RunException("it describes " + hosts.size() + " hosts, not one");
         }
         Inventory good = hosts.getFirst();
-        if (LinkEnd.all(good.hostname(), good).stream().noneMatch(end -> end.port().isActive() && !PortRoles.isManagement(end))) {
+        if (LinkEnd.all(good.hostname(), good).stream()
+                .noneMatch(end -> end.port().isActive() && !PortRoles.isManagement(end))) {
             throw new RunException("its host has no active port");
         }
         return good;

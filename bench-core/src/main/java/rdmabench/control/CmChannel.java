@@ -65,6 +65,7 @@ public final class CmChannel implements ControlChannel {
         this.timeout = timeout;
         probeDue = Deadline.after(timeout.dividedBy(PROBES_PER_TIMEOUT));
         Device device = id.device();
+        @SuppressWarnings("MustBeClosedChecker") // The stack closes it.
         Arena arena = Arena.ofShared();
         stack.defer(arena::close);
         ProtectionDomain domain = stack.push(device.allocateProtectionDomain());

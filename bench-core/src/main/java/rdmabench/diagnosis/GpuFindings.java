@@ -61,17 +61,20 @@ public final class GpuFindings {
                             + gpu.redirecting().get().getFirst()
                             + " ECAP_ACS+6.w=0000 for each; it weakens isolation between devices"));
         }
-        end.adapter()
+        iommuTranslation(end).ifPresent(findings::add);
+        return findings;
+    }
+
+    private static Optional<Finding> iommuTranslation(LinkEnd end) {
+        return end.adapter()
                 .pci()
                 .flatMap(PciPath::iommu)
                 .filter(type -> type.startsWith("DMA"))
-                .ifPresent(
-                        type -> findings.add(
-                                Fault.IOMMU_TRANSLATION.on(
-                                        end,
-                                        "the IOMMU translates this adapter's addresses, which can slow or break access to GPU memory",
-                                        "its IOMMU group's type is " + type,
-                                        "on bare metal, consider iommu=pt on the kernel's command line; it weakens isolation between devices")));
-        return findings;
+                .map(
+                        type -> Fault.IOMMU_TRANSLATION.on(
+                                end,
+                                "the IOMMU translates this adapter's addresses, which can slow or break access to GPU memory",
+                                "its IOMMU group's type is " + type,
+                                "on bare metal, consider iommu=pt on the kernel's command line; it weakens isolation between devices"));
     }
 }

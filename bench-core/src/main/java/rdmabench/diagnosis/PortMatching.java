@@ -15,6 +15,7 @@ import rdmabench.model.PciPath;
  * Pairs a good host's ports with this host's. Names alone are not enough. If the card of mlx5_3 is gone, the kernel
  * calls the next card mlx5_3, and only the PCI addresses show which card is missing.
  */
+@SuppressWarnings("UnnecessaryLambda") // The rules are combined with and().
 final class PortMatching {
     /** One of the good host's ports, and the port of this host that corresponds to it. */
     record Match(LinkEnd good, Optional<LinkEnd> own) {}

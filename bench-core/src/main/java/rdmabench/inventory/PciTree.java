@@ -90,7 +90,7 @@ final class PciTree {
                 .flatMap(adapter -> gpus.stream()
                         .map(gpu -> between(adapter, gpu))
                         .min(Comparator.comparing(NearestGpu::distance)
-                                .thenComparing(gpu -> gpu.path().size())))
+                                .thenComparingInt(gpu -> gpu.path().size())))
                 .map(gpu -> virtualMachine ? withUnknownPath(gpu) : gpu);
     }
 

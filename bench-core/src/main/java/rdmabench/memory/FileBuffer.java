@@ -24,6 +24,7 @@ record FileBuffer(MemorySegment memory, Arena arena) implements Buffer {
                 throw new RunException("--mmap: " + file + " has " + channel.size() + " bytes, and the test needs "
                         + (location.offsetBytes() + bytes));
             }
+            @SuppressWarnings("MustBeClosedChecker") // The buffer closes it.
             Arena arena = Arena.ofConfined();
             return new FileBuffer(
                     channel.map(FileChannel.MapMode.READ_WRITE, location.offsetBytes(), bytes, arena), arena);

@@ -17,6 +17,7 @@ public final class CloseStack implements Resource {
         resources.push(action);
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // This stack closes it.
     public Arena confinedArena() {
         Arena arena = Arena.ofConfined();
         defer(arena::close);
