@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import rdmabench.diagnosis.Figures;
 import rdmabench.model.AdapterInfo;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkRate;
@@ -25,7 +26,7 @@ public final class HostFacts {
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put("system", inventory.operatingSystem().orElse(UNKNOWN));
         facts.put("kernel", inventory.kernel().orElse(UNKNOWN));
-        facts.put("processor", processors.model().orElse(UNKNOWN));
+        facts.put("CPU", processors.model().orElse(UNKNOWN));
         facts.put("governor", processors.governor().orElse(UNKNOWN));
         facts.put(
                 "locked memory",
@@ -44,12 +45,8 @@ public final class HostFacts {
                 "state",
                 port.state()
                         + port.physicalState().map(state -> " (" + state + ")").orElse(""));
-        facts.put("link", port.linkLayer() == LinkLayer.INFINIBAND ? "InfiniBand" : adapter.iwarp() ? "iWARP" : "RoCE");
-        facts.put(
-                "rate",
-                port.rate()
-                        .map(LinkRate::toString)
-                        .orElse(port.state() == PortAttributes.State.DOWN ? "none" : UNKNOWN));
+        facts.put("link", linkOf(adapter, port));
+        facts.put("rate", rateOf(port));
         facts.put("MTU", port.activeMtuBytes() + " of " + port.maxMtuBytes());
         facts.put(
                 "model",
@@ -74,12 +71,33 @@ public final class HostFacts {
         return facts;
     }
 
+    /** Such as {@code InfiniBand} or {@code RoCE}. */
+    public static String linkOf(AdapterInfo adapter, PortInfo port) {
+        if (adapter.isEfa()) {
+            return "EFA";
+        }
+        return port.linkLayer() == LinkLayer.INFINIBAND ? "InfiniBand" : adapter.iwarp() ? "iWARP" : "RoCE";
+    }
+
+    public static String rateOf(PortInfo port) {
+        return port.rate().map(LinkRate::toString).orElse(port.state() == PortAttributes.State.DOWN ? "none" : UNKNOWN);
+    }
+
     /** What names or locates a port, and so differs between hosts that are set up alike. */
     public static Map<String, String> addressesOf(AdapterInfo adapter, PortInfo port) {
         Map<String, String> facts = new LinkedHashMap<>();
         adapter.description().ifPresent(text -> facts.put("description", text));
+        adapter.boardId().ifPresent(id -> facts.put("board", id));
         facts.put("node GUID", adapter.nodeGuid());
-        if (port.linkLayer() == LinkLayer.INFINIBAND) {
+        for (PortInfo.BondMember member : port.bondMembers()) {
+            facts.put(
+                    "bond member " + member.name(),
+                    (member.up() ? "up" : "down")
+                            + (member.gbps().isPresent()
+                                    ? ", " + Figures.gbps(member.gbps().getAsDouble())
+                                    : ""));
+        }
+        if (port.linkLayer() == LinkLayer.INFINIBAND && !adapter.isEfa()) {
             facts.put("LID", String.valueOf(port.lid()));
             facts.put("subnet manager", port.subnetManagerLid() == 0 ? "none" : "LID " + port.subnetManagerLid());
             facts.put(
@@ -115,7 +133,9 @@ public final class HostFacts {
             facts.put(
                     "nearest GPU",
                     gpu.vendor() + " " + gpu.address() + ", " + gpu.distance().description());
-            facts.put("path to GPU", gpu.path().isEmpty() ? "no bridge" : String.join(" > ", gpu.path()));
+            if (!gpu.path().isEmpty()) {
+                facts.put("path to GPU", String.join(" > ", gpu.path()));
+            }
         });
         return facts;
     }

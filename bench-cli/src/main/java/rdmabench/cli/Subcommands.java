@@ -66,7 +66,12 @@ public final class Subcommands {
                         parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
                 return ExitStatus.PASSED;
             }
-            return parser.<Subcommand>getCommand().run(console, RunDocument.builder(Main.program(), arguments));
+            return parser.<Subcommand>getCommand()
+                    .run(
+                            console,
+                            RunDocument.builder(Main.program(), arguments)
+                                    .offering(option ->
+                                            parser.getCommandSpec().optionsMap().containsKey(option.flag())));
         } catch (ParameterException | InvalidSpecException e) {
             console.error(name + ": " + e.getMessage() + "; see " + name + " --help");
             return ExitStatus.WRONG_USAGE;

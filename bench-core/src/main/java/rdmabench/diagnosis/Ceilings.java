@@ -90,20 +90,22 @@ public final class Ceilings {
                         }));
     }
 
-    /**
-     * The first active function that uses this end's physical port. A card with two PCIe links, as on DGX Spark, shows
-     * each physical port once on each link, under the same function number.
-     */
     static LinkEnd firstOnWire(LinkEnd end) {
+        return functionsOnWire(end).findFirst().orElse(end);
+    }
+
+    /**
+     * The active functions that use this end's physical port. A card with two PCIe links, as on DGX Spark, shows each
+     * physical port once on each link, under the same function number.
+     */
+    static Stream<LinkEnd> functionsOnWire(LinkEnd end) {
         Optional<String> function = physicalFunction(end);
         return end.portsOfHost().stream()
                 .filter(other -> function.isPresent()
                         && other.port().isActive()
                         && other.port().number() == end.port().number()
                         && other.isOnCardOf(end)
-                        && physicalFunction(other).equals(function))
-                .findFirst()
-                .orElse(end);
+                        && physicalFunction(other).equals(function));
     }
 
     /** The first hop of a virtual function is its physical function. */

@@ -43,6 +43,7 @@ public enum CounterKind {
         bnxt_re | ECN                | rx_ecn_marked_pkts, rx_cnp_pkts, tx_cnp_pkts
         bnxt_re | PACKETS            | tx_pkts, rx_pkts
         ionic   | LOSS               | tx_rdma_retx_pkts, tx_rdma_ack_timeout, req_rx_pkt_seq_err, resp_rx_outouf_seq
+            ionic   | LOSS               | req_rx_impl_nak_seq_err
         ionic   | RETRIES_EXCEEDED   | req_tx_retry_excd_err
         ionic   | RECEIVER_NOT_READY | resp_rx_outof_buf
         ionic   | ECN                | rx_rdma_ecn_pkts, rx_rdma_cnp_pkts, tx_rdma_cnp_pkts
@@ -53,7 +54,8 @@ public enum CounterKind {
         hfi1    | LOSS               | RcResend, RcTimeOut, RcSeqNak
         hfi1    | DISCARD            | PktDrop
         hfi1    | RECEIVER_NOT_READY | RnrNak
-        irdma   | LOSS               | RetransSegs, tcpRetransSegs, Nak Sequence Error, Nak Sequence Error Implied, RTO
+        irdma   | DAMAGE             | CRC errors
+            irdma   | LOSS               | RetransSegs, tcpRetransSegs, Nak Sequence Error, Nak Sequence Error Implied, RTO
         irdma   | DISCARD            | ip4InDiscards, ip6InDiscards
         irdma   | RECEIVER_NOT_READY | RNR sent, RNR received
         irdma   | ECN                | RxECNMrkd, cnpSent, cnpHandled
@@ -61,7 +63,7 @@ public enum CounterKind {
         cxgb4   | PACKETS            | ip4InSegs, ip4OutSegs, ip6InSegs, ip6OutSegs
         rxe     | LOSS               | out_of_seq_request, rcvd_seq_err
         rxe     | RETRIES_EXCEEDED   | retry_exceeded_err
-        rxe     | RECEIVER_NOT_READY | send_rnr_err, rcvd_rnr_err
+        rxe     | RECEIVER_NOT_READY | send_rnr_err, rcvd_rnr_err, retry_rnr_exceeded_err
         rxe     | PACKETS            | sent_pkts, rcvd_pkts
         """;
 

@@ -9,12 +9,12 @@ import rdmabench.model.LinkEnd;
 import rdmabench.model.NearestGpu;
 import rdmabench.model.PciPath;
 
-/** What would stop or slow traffic between an adapter and its nearest GPU. */
+/** What would stop or slow traffic between an adapter and its nearest GPU. Ports of a slower, secondary network carry none. */
 public final class GpuFindings {
     private GpuFindings() {}
 
     public static List<Finding> of(LinkEnd end) {
-        if (end.adapter().gpu().isEmpty() || !end.port().isActive()) {
+        if (end.adapter().gpu().isEmpty() || !end.port().isActive() || PortRoles.isSecondary(end)) {
             return List.of();
         }
         NearestGpu gpu = end.adapter().gpu().get();

@@ -4,14 +4,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
+import rdmabench.model.Hint;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortChoice;
 import rdmabench.model.PortScope;
+import rdmabench.os.RunException;
 import rdmabench.spec.PortSpec;
 
 /** What one host's inventory shows to be wrong. */
@@ -40,9 +43,7 @@ public final class HostFindings {
                 findings.addAll(ofPort(end, scope));
                 findings.addAll(GpuFindings.of(end));
             } else {
-                InactivePorts.severityOf(end, judged, scope)
-                        .ifPresent(severity ->
-                                ofPort(end).forEach(finding -> findings.add(finding.withSeverity(severity))));
+                findings.addAll(InactivePorts.findingsOf(end, judged, scope));
             }
         }
         if (!anyActive && findings.stream().noneMatch(Finding::fails)) {
@@ -50,7 +51,7 @@ public final class HostFindings {
                     host,
                     Optional.empty(),
                     "there is no port that can lead to another host",
-                    "every port in scope manages the NVSwitches, or is unused on the good host",
+                    "each port manages the NVSwitches, was left out, or is unused on the good host",
                     "check that the network cards are in lspci, and that their driver is loaded"));
         }
         findings.addAll(ofProcess(host, inventory));
@@ -62,7 +63,7 @@ public final class HostFindings {
         return of(host, inventory, PortScope.ALL);
     }
 
-    /** False for a management port, a port that the user left out, and a port that the good host does not use. */
+    /** False for a management port, a port that the user left out, and an inactive port that the good host does not use. */
     public static boolean isJudged(LinkEnd end, PortScope scope) {
         return scope.allows(end)
                 && !PortRoles.isManagement(end)
@@ -74,17 +75,27 @@ public final class HostFindings {
         return PortRoles.isManagement(end) ? List.of() : PortFindings.of(end);
     }
 
-    /** The same, with its differences from the good host. A low rate that the good host has too is only noted. */
+    /** The same, with its differences from the good host. A finding that is by design becomes a note. */
     public static List<Finding> ofPort(LinkEnd end, PortScope scope) {
-        return PortRoles.isManagement(end)
-                ? List.of()
-                : Stream.concat(
-                                ofPort(end).stream()
-                                        .map(finding -> LikeFindings.excuses(scope, end, finding)
-                                                ? finding.withSeverity(Finding.Severity.INFO)
-                                                : finding),
-                                LikeFindings.of(scope, end).stream())
-                        .toList();
+        if (PortRoles.isManagement(end)) {
+            return List.of();
+        }
+        return Stream.concat(
+                        PortFindings.of(end).stream()
+                                .map(finding -> LikeFindings.excuses(scope, end, finding)
+                                                || isFrontEndWithoutRoce(end, scope, finding)
+                                        ? finding.withSeverity(Finding.Severity.INFO)
+                                        : finding),
+                        LikeFindings.of(scope, end).stream())
+                .toList();
+    }
+
+    /** A front-end port often has RoCE turned off, or its address in another network namespace. */
+    private static boolean isFrontEndWithoutRoce(LinkEnd end, PortScope scope, Finding finding) {
+        return Fault.isAny(finding, Fault.NO_GID, Fault.NO_IP_ADDRESS)
+                && !scope.names(end)
+                && !LikeFindings.expects(scope, end)
+                && PortRoles.isSecondary(end);
     }
 
     /** Only what bears on a test of this port with host memory. */
@@ -102,15 +113,27 @@ public final class HostFindings {
         if (end.isEmpty()) {
             return ofDevices(host, inventory, PortScope.ALL, false);
         }
-        String message = String.valueOf(failure.getMessage());
-        boolean unreachable =
-                message.contains("RETRY_EXC_ERR") || message.contains("route") || message.contains("RDMA_CM_EVENT");
-        return of(end.get()).stream()
-                .filter(finding -> Fault.isAny(finding, Fault.PORT_DOWN, Fault.NO_SUBNET_MANAGER, Fault.NO_GID)
-                        || (Fault.LOCKED_MEMORY.is(finding) && message.contains("locked-memory"))
-                        || (unreachable && Fault.isAny(finding, Fault.NO_IP_ADDRESS, Fault.SHARED_SUBNET)))
-                .map(finding -> Fault.LOCKED_MEMORY.is(finding) ? finding.withSeverity(Finding.Severity.FAIL) : finding)
-                .toList();
+        Predicate<RunException.Suspect> suspected =
+                suspect -> failure instanceof RunException run && run.suspects(suspect);
+        boolean unreachable = suspected.test(RunException.Suspect.UNREACHABLE_PEER);
+        List<Finding> causes = new ArrayList<>();
+        if (unreachable && PortRoles.isManagement(end.get())) {
+            causes.add(Fault.MANAGEMENT_PORT.on(
+                    end.get(),
+                    "this port manages the NVSwitches, and leads to no other host",
+                    "its board is " + end.get().board(),
+                    "test another device; rdmabench doctor lists them"));
+        }
+        for (Finding finding : of(end.get())) {
+            if (Fault.preventsTraffic(finding)
+                    || Fault.ZERO_NODE_GUID.is(finding)
+                    || (unreachable && Fault.isAny(finding, Fault.NO_IP_ADDRESS, Fault.SHARED_SUBNET))) {
+                causes.add(finding);
+            } else if (Fault.LOCKED_MEMORY.is(finding) && suspected.test(RunException.Suspect.LOCKED_MEMORY)) {
+                causes.add(finding.withSeverity(Finding.Severity.FAIL));
+            }
+        }
+        return causes;
     }
 
     /** Ports that the user named or the good host has, and cards that should have a port. */
@@ -119,14 +142,18 @@ public final class HostFindings {
         List<Finding> findings = new ArrayList<>(LikeFindings.missing(host, inventory, scope));
         if (scope.named().isEmpty() && (scope.like().isEmpty() || !findings.isEmpty())) {
             for (Inventory.CardWithoutDevice card : inventory.cardsWithoutDevice()) {
-                findings.add(Fault.CARD_WITHOUT_DEVICE.on(
-                        host,
-                        Optional.of(card.address()),
-                        "the card is on the PCI bus, but has no RDMA device",
-                        card.driver().map(driver -> "its driver is " + driver).orElse("no driver is bound to it")
-                                + "; a card of the same model is " + card.twin(),
-                        "look for " + card.address()
-                                + " in dmesg; power-cycle the host, and replace the card if it stays so"));
+                findings.add(Fault.CARD_WITHOUT_DEVICE
+                        .on(
+                                host,
+                                Optional.of(card.address()),
+                                "the card is on the PCI bus, but has no RDMA device",
+                                card.driver()
+                                                .map(driver -> "its driver is " + driver)
+                                                .orElse("no driver is bound to it")
+                                        + "; a card of the same model is " + card.twin(),
+                                "look for " + card.address()
+                                        + " in dmesg; power-cycle the host, and replace the card if that does not help")
+                        .withHint(Hint.Option.LIKE, InactivePorts.IF_UNUSED));
             }
         }
         for (PortChoice choice : scope.named()) {
@@ -199,7 +226,9 @@ public final class HostFindings {
             Finding finding = Fault.LOCKED_MEMORY.on(
                     host,
                     Optional.empty(),
-                    "the locked-memory limit is low, and buffers beyond it cannot be registered",
+                    locked < USUAL_LOCKED_BYTES
+                            ? "the locked-memory limit is too low for default tests"
+                            : "locked memory is limited: enough for default tests, but not for large buffers",
                     "ulimit -l is " + locked / 1024 + " KiB, and the process lacks CAP_IPC_LOCK",
                     "put '* - memlock unlimited' in /etc/security/limits.conf and log in again; LimitMEMLOCK=infinity for a service; --ulimit memlock=-1 for a container");
             findings.add(finding.withSeverity(

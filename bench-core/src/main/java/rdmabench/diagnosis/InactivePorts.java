@@ -4,31 +4,57 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import rdmabench.model.Finding;
+import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortInfo;
 import rdmabench.model.PortScope;
 
-/** Decides whether a port that is not active is a fault, or is just not used. */
+/**
+ * Decides whether a port that is not active is a fault, or is just not used. On a host with eight cards of one board:
+ *
+ * <ul>
+ *   <li>Six cards are up. The other two fail.
+ *   <li>Four cards are up. The other four warn, because the host may be cabled that way.
+ *   <li>Each card has one of its two ports up. The second ports give no finding.
+ *   <li>Seven cards have both ports up, and the eighth has one. Its second port warns.
+ * </ul>
+ */
 final class InactivePorts {
+    static final String IF_UNUSED = "with a good host's file if it is unused by design";
+
     private InactivePorts() {}
 
     /** {@code judged} are the host's ports that are in scope, with {@code end} among them. */
-    static Optional<Finding.Severity> severityOf(LinkEnd end, List<LinkEnd> judged, PortScope scope) {
+    static List<Finding> findingsOf(LinkEnd end, List<LinkEnd> judged, PortScope scope) {
         if (isNamed(end, scope)
                 || LikeFindings.expects(scope, end)
                 || judged.stream().noneMatch(other -> other.port().isActive())) {
-            return Optional.of(Finding.Severity.FAIL);
+            return PortFindings.of(end);
         }
-        // A link with no subnet manager has a cable, so somebody meant to use it. That is not so for a virtual
-        // function.
+        return severityOf(end).stream()
+                .flatMap(severity -> PortFindings.of(end).stream().map(finding -> finding.withSeverity(severity)))
+                .map(finding -> finding.withHint(Hint.Option.LIKE, IF_UNUSED))
+                .toList();
+    }
+
+    private static Optional<Finding.Severity> severityOf(LinkEnd end) {
+        // A link that waits for a subnet manager has a cable, so it is meant to be used. A virtual function may not be.
         if (PortFindings.lacksSubnetManager(end.port()) && !end.adapter().virtualFunction()) {
-            return Optional.of(PortRoles.isSecondary(end) ? Finding.Severity.WARN : Finding.Severity.FAIL);
+            return Optional.of(
+                    PortRoles.isSecondary(end) && !mostCardsHaveMoreThan(0, end)
+                            ? Finding.Severity.WARN
+                            : Finding.Severity.FAIL);
         }
-        if (cardIsUp(end)) {
-            return Optional.empty();
+        long active = activePortsOnCard(end);
+        if (active == 0) {
+            return Optional.of(
+                    !end.adapter().software() && mostCardsHaveMoreThan(0, end)
+                            ? Finding.Severity.FAIL
+                            : Finding.Severity.WARN);
         }
-        return Optional.of(
-                !end.adapter().software() && mostCardsAreUp(end) ? Finding.Severity.FAIL : Finding.Severity.WARN);
+        return !end.adapter().virtualFunction() && mostCardsHaveMoreThan(active, end)
+                ? Optional.of(Finding.Severity.WARN)
+                : Optional.empty();
     }
 
     /** Naming a device with several ports asks for one active port, not for all of them. */
@@ -40,19 +66,28 @@ final class InactivePorts {
                                 && (choice.port().isPresent() || !deviceIsUp));
     }
 
-    private static boolean cardIsUp(LinkEnd end) {
-        return end.portsOfHost().stream().anyMatch(other -> other.port().isActive() && other.isOnCardOf(end));
+    private static long activePortsOnCard(LinkEnd end) {
+        return end.portsOfHost().stream()
+                .filter(other -> other.port().isActive() && other.isOnCardOf(end))
+                .map(other -> Ceilings.firstOnWire(other).portName())
+                .distinct()
+                .count();
     }
 
-    private static boolean mostCardsAreUp(LinkEnd end) {
+    /** Whether more than half of the cards of this port's board have more active physical ports than that. */
+    private static boolean mostCardsHaveMoreThan(long activePorts, LinkEnd end) {
         List<LinkEnd> cards = new ArrayList<>();
         for (LinkEnd other : end.portsOfHost()) {
             if (other.board().equals(end.board())
-                    && !PortRoles.isManagement(other)
-                    && cards.stream().noneMatch(other::isOnCardOf)) {
+                    && cards.stream().noneMatch(other::isOnCardOf)
+                    && !PortRoles.isManagement(other)) {
                 cards.add(other);
             }
         }
-        return 2 * cards.stream().filter(InactivePorts::cardIsUp).count() > cards.size();
+        return 2
+                        * cards.stream()
+                                .filter(card -> activePortsOnCard(card) > activePorts)
+                                .count()
+                > cards.size();
     }
 }

@@ -10,8 +10,8 @@ import rdmabench.model.Finding;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.LinkRate;
-import rdmabench.model.PciSpeed;
 import rdmabench.model.PortScope;
+import rdmabench.spec.LinkLayer;
 
 /** How a host differs from the good host of a {@link PortScope}. */
 public final class LikeFindings {
@@ -32,21 +32,27 @@ public final class LikeFindings {
                         .isPresent();
     }
 
-    /** Whether the good host has this port too, and does not use it. */
+    /** Whether the port is not active, and there is a good host that does not use it either. */
     static boolean showsUnused(PortScope scope, LinkEnd end) {
-        return counterpart(scope, end).filter(good -> !good.port().isActive()).isPresent();
+        return scope.like().isPresent() && !end.port().isActive() && !expects(scope, end);
     }
 
-    /** Whether the good host's port is no faster, which shows that the rate or PCIe link in the finding is intended. */
+    /** Whether the good host's port is no better in what the finding is about. That shows it to be intended. */
     static boolean excuses(PortScope scope, LinkEnd end, Finding finding) {
-        return Fault.isTrainedLow(finding)
+        return (Fault.isTrainedLow(finding) || Fault.NO_GID.is(finding))
                 && counterpart(scope, end)
-                        .filter(good -> good.port().isActive())
-                        .map(good -> new LikeFindings(end, good))
-                        .filter(pair -> Fault.PCIE_LIMITS_LINK.is(finding)
-                                ? Ceilings.linkToCpu(pair.good).isPresent() && !pair.hasNarrowerPcie()
-                                : pair.good.port().rate().isPresent() && !pair.isSlower())
+                        .filter(good -> good.port().isActive() && new LikeFindings(end, good).goodHostShares(finding))
                         .isPresent();
+    }
+
+    private boolean goodHostShares(Finding finding) {
+        if (Fault.NO_GID.is(finding)) {
+            return good.port().gids().isEmpty() && PortRoles.isSecondary(own);
+        }
+        if (Fault.PCIE_LIMITS_LINK.is(finding)) {
+            return Ceilings.linkToCpu(good).isPresent() && !hasNarrowerPcie();
+        }
+        return good.port().rate().isPresent() && !isSlower();
     }
 
     private static Optional<LinkEnd> counterpart(PortScope scope, LinkEnd end) {
@@ -94,7 +100,7 @@ public final class LikeFindings {
             add(
                     Fault.UNLIKE_GOOD_HOST,
                     "the link layer differs from the good host's",
-                    end -> end.port().linkLayer(),
+                    end -> end.port().linkLayer() == LinkLayer.INFINIBAND ? "InfiniBand" : "Ethernet",
                     "set the port to the same type (mlxconfig LINK_TYPE_P1)");
         }
         if (isSlower()) {
@@ -143,8 +149,10 @@ public final class LikeFindings {
     }
 
     private boolean hasNarrowerPcie() {
-        return Ceilings.linkToCpu(own).map(PciSpeed::rawGbps).orElse(Double.MAX_VALUE)
-                < Ceilings.linkToCpu(good).map(PciSpeed::rawGbps).orElse(0.0);
+        return Ceilings.linkToCpu(own)
+                .flatMap(link -> Ceilings.linkToCpu(good)
+                        .filter(wanted -> link.lanes() < wanted.lanes() || link.rawGbps() < wanted.rawGbps()))
+                .isPresent();
     }
 
     /** A driver that comes with the kernel has no version of its own. */

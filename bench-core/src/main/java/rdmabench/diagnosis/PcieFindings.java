@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
@@ -40,13 +41,13 @@ final class PcieFindings {
                 .filter(index -> trainedLow(hops, index))
                 .mapToObj(hops::get)
                 .min(Comparator.comparingDouble(hop -> hop.current().rawGbps()));
-        double wires = wiresOnLinkOf(end);
+        double wires = trainedLow.isPresent() ? wiresOnLinkOf(end) : wire;
         if (trainedLow.filter(hop -> hop.current().payloadGbps() < wires).isPresent()) {
             return trainedLow.map(hop -> Fault.PCIE_LIMITS_LINK.on(
                     end, "the PCIe link trained low, and limits the port", evidence(hop, wires), reseat(hop)));
         }
         boolean smallSlot = card.current().rawGbps() < card.best().rawGbps() && !isAsFastAsAnyCpu(card);
-        if (smallSlot && card.current().payloadGbps() < wire) {
+        if (smallSlot && card.current().payloadGbps() * equalLinksToWire(end, card.current()) < wire) {
             Fault fault =
                     card.current().payloadGbps() < LEAST_SHARE * wire ? Fault.PCIE_LIMITS_LINK : Fault.PCIE_DOWNGRADED;
             return Optional.of(fault.on(
@@ -97,10 +98,24 @@ final class PcieFindings {
     private static double wiresOnLinkOf(LinkEnd end) {
         return end.portsOfHost().stream()
                 .filter(other -> other.port().isActive() && slotOf(other).equals(slotOf(end)))
-                .map(Ceilings::firstOnWire)
-                .distinct()
-                .mapToDouble(other -> Ceilings.wireGbps(other).orElse(0.0))
+                .collect(Collectors.toMap(
+                        other -> Ceilings.firstOnWire(other).portName(),
+                        other -> Ceilings.wireGbps(other).orElse(0.0),
+                        Math::max))
+                .values()
+                .stream()
+                .mapToDouble(Double::doubleValue)
                 .sum();
+    }
+
+    /** How many PCIe links lead to this physical port. They count as one if any is faster than this one. */
+    private static long equalLinksToWire(LinkEnd end, PciSpeed own) {
+        List<PciPath.Hop> links = Ceilings.functionsOnWire(end)
+                .flatMap(other -> other.adapter().pci().stream())
+                .map(path -> path.links().getFirst())
+                .distinct()
+                .toList();
+        return links.stream().allMatch(hop -> hop.current().equals(own)) ? Math.max(1, links.size()) : 1;
     }
 
     private static Optional<String> slotOf(LinkEnd end) {

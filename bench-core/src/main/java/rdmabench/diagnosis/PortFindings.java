@@ -10,6 +10,7 @@ import rdmabench.model.AdapterInfo;
 import rdmabench.model.Ceiling;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
+import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.LinkRate;
 import rdmabench.model.PciPath;
@@ -80,8 +81,8 @@ public final class PortFindings {
             add(
                     Fault.NO_SUBNET_MANAGER,
                     "the link is up, but no subnet manager has configured the port",
-                    evidence + ", manager's LID " + port.subnetManagerLid(),
-                    "systemctl start opensm on one host, or turn the switch's manager on; two hosts back to back need one too"
+                    evidence + ", subnet manager LID  " + port.subnetManagerLid(),
+                    "systemctl start opensm on one host, or turn on the switch's subnet manager; two hosts that are cabled directly need one too"
                             + (adapter.virtualFunction()
                                     ? "; a virtual function also needs GUIDs, and virt_enabled 2 in opensm.conf"
                                     : ""));
@@ -110,7 +111,7 @@ public final class PortFindings {
         } else if (port.gids().stream().allMatch(gid -> gid.gid().isLinkLocal())) {
             add(
                     Fault.NO_IP_ADDRESS,
-                    "the port has only link-local GIDs, which cross no router",
+                    "the port has only link-local GIDs, which cannot cross a router",
                     "its first is " + port.gids().getFirst().address(),
                     addAddress);
         }
@@ -178,7 +179,7 @@ public final class PortFindings {
                     .ifPresent(
                             other -> add(
                                     Fault.SHARED_SUBNET,
-                                    "another port can answer for this one's address",
+                                    "another port can answer ARP requests for this port's address",
                                     own.name() + " and " + other.name() + " are in one subnet, and arp_ignore is 0",
                                     "give each its own subnet, or sysctl net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2 and route by source"));
         }
@@ -206,14 +207,17 @@ public final class PortFindings {
                         && other.port().linkLayer() == port.linkLayer()
                         && other.board().equals(end.board()))
                 .filter(other -> other.port().rate().isPresent()
-                        && other.port().cableGbps().orElse(0) > port.cableGbps().orElse(Double.MAX_VALUE))
+                        && other.port().cableGbps().orElse(0) > port.cableGbps().orElse(Double.MAX_VALUE)
+                        && !PortRoles.isManagement(other))
                 .findFirst()
-                .ifPresent(other -> add(
-                        Fault.RATE_BELOW_SIBLING,
-                        "the link trained lower than another port of the same board",
-                        rate + ", where " + other.portName() + " has "
-                                + other.port().rate().orElseThrow(),
-                        RATE_REMEDY));
+                .ifPresent(other -> findings.add(Fault.RATE_BELOW_SIBLING
+                        .on(
+                                end,
+                                "the link trained lower than another port of the same board",
+                                rate + ", where " + other.portName() + " has "
+                                        + other.port().rate().orElseThrow(),
+                                RATE_REMEDY)
+                        .withHint(Hint.Option.LIKE, "with a good host's file if the lower rate is intended")));
     }
 
     private void numa() {

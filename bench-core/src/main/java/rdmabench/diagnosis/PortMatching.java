@@ -35,7 +35,7 @@ final class PortMatching {
         List<LinkEnd> good = LinkEnd.all(goodHost.hostname(), goodHost);
         List<LinkEnd> free = new ArrayList<>(LinkEnd.all(host, inventory));
         Map<String, LinkEnd> matched = new HashMap<>();
-        BiPredicate<LinkEnd, LinkEnd> surest = namesHaveAGap(goodHost, inventory) ? NAME : ADDRESS;
+        BiPredicate<LinkEnd, LinkEnd> surest = mayBeRenumbered(goodHost, inventory) ? ADDRESS : NAME;
         for (BiPredicate<LinkEnd, LinkEnd> rule : List.of(
                 BOARD.and(surest), BOARD.and(ADDRESS), BOARD.and(NAME), BOARD.and(STATE), ADDRESS.and(NAME), NAME)) {
             for (LinkEnd wanted : good) {
@@ -55,14 +55,15 @@ final class PortMatching {
                 .toList();
     }
 
-    /** Renumbering always removes the last name. If that one is still here, the names held and the bus numbers may have moved. */
-    private static boolean namesHaveAGap(Inventory goodHost, Inventory inventory) {
-        List<String> names = goodHost.adapters().stream()
+    /** Renumbering removes the last name of a series. While that name is here, the names held and the bus numbers may have moved. */
+    private static boolean mayBeRenumbered(Inventory goodHost, Inventory inventory) {
+        return goodHost.adapters().stream()
                 .map(AdapterInfo::name)
-                .sorted(AdapterInfo.NAME_ORDER)
-                .toList();
-        return names.stream().anyMatch(name -> inventory.adapter(name).isEmpty())
-                && inventory.adapter(names.getLast()).isPresent();
+                .filter(name -> inventory.adapter(name).isEmpty())
+                .anyMatch(gone -> inventory.adapters().stream()
+                        .map(AdapterInfo::name)
+                        .noneMatch(name -> AdapterInfo.seriesOf(name).equals(AdapterInfo.seriesOf(gone))
+                                && AdapterInfo.NAME_ORDER.compare(name, gone) > 0));
     }
 
     static Optional<String> address(LinkEnd end) {

@@ -1,5 +1,6 @@
 package rdmabench.document;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
+import rdmabench.model.Finding;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
 import rdmabench.model.RunDocument;
@@ -48,6 +50,9 @@ public final class Json {
                 .disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING, EnumFeature.READ_ENUMS_USING_TO_STRING)
                 .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
                 .addMixIn(Measurement.class, VariantWriter.Appended.class)
+                .withConfigOverride(
+                        Finding.class,
+                        override -> override.setIgnorals(JsonIgnoreProperties.Value.forIgnoredProperties("hints")))
                 .enumNamingStrategy(EnumNamingStrategies.SNAKE_CASE)
                 .changeDefaultNullHandling(_ -> JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL));
         for (Class<?> type : List.of(

@@ -83,7 +83,9 @@ final class Meter {
         long nanos = 0;
         for (Worker worker : workers) {
             Tally tally = worker.tally(direction);
-            nanos += tally == null || tally.hasFinished() ? 0 : worker.threadTimes.get().ranNanos();
+            nanos += tally == null || tally.hasFinished()
+                    ? 0
+                    : worker.threadTimes.get().ranNanos();
         }
         return nanos;
     }

@@ -215,7 +215,9 @@ final class Run implements Watchdog.Verdict {
                 logs.add(worker.progress);
             }
         }
-        return logs.isEmpty() ? List.of() : SteadyState.slices(logs, whole.orElseThrow(), spec.pacing().idleSleepNanos());
+        return logs.isEmpty()
+                ? List.of()
+                : SteadyState.slices(logs, whole.orElseThrow(), spec.pacing().idleSleepNanos());
     }
 
     private double peak() {

@@ -6,8 +6,8 @@ import java.util.List;
 final class Standstill {
     private static final long NOT_READ = Long.MAX_VALUE;
 
-private final List<Meter> meters;
-private long lastCpuNanos = NOT_READ;
+    private final List<Meter> meters;
+    private long lastCpuNanos = NOT_READ;
     private long lastMessages;
     private long lastDrains;
     private long nanos;
@@ -29,13 +29,15 @@ private long lastCpuNanos = NOT_READ;
         }
         if (messages != lastMessages || finished) {
             nanos = 0;
-lastCpuNanos = NOT_READ;
-} else {
-long cpuNanos = 0;
-for (Meter meter : meters) { cpuNanos += meter.cpuNanosOfUnfinished(); }
-nanos += drains > lastDrains || cpuNanos > lastCpuNanos ? elapsedNanos : 0;
-lastCpuNanos = cpuNanos;
-}
+            lastCpuNanos = NOT_READ;
+        } else {
+            long cpuNanos = 0;
+            for (Meter meter : meters) {
+                cpuNanos += meter.cpuNanosOfUnfinished();
+            }
+            nanos += drains > lastDrains || cpuNanos > lastCpuNanos ? elapsedNanos : 0;
+            lastCpuNanos = cpuNanos;
+        }
         lastMessages = messages;
         lastDrains = drains;
         return nanos;

@@ -1,14 +1,11 @@
 package rdmabench.endpoint;
 
-import java.util.function.Supplier;
-import rdmabench.os.Clock;
-import rdmabench.os.ThreadTimes;
-
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rdmabench.loop.AnsweringLoop;
 import rdmabench.loop.BandwidthLoop;
@@ -27,7 +24,9 @@ import rdmabench.loop.SendLane;
 import rdmabench.loop.Sender;
 import rdmabench.loop.Stop;
 import rdmabench.loop.Tally;
+import rdmabench.os.Clock;
 import rdmabench.os.Pages;
+import rdmabench.os.ThreadTimes;
 import rdmabench.spec.Metric;
 import rdmabench.spec.QueueSpec;
 import rdmabench.spec.RateLimit;
@@ -46,7 +45,7 @@ final class Worker {
     final @Nullable Marks marks;
     final @Nullable ProgressLog progress;
     final RoundTrips roundTrips;
-final Supplier<ThreadTimes> threadTimes = ThreadTimes.ofCallingThread();
+    final Supplier<ThreadTimes> threadTimes = ThreadTimes.ofCallingThread();
 
     private final Endpoint endpoint;
     private final TestSpec spec;
@@ -68,9 +67,7 @@ final Supplier<ThreadTimes> threadTimes = ThreadTimes.ofCallingThread();
                 workload.metric() == Metric.BANDWIDTH && workload.sends(role) && length instanceof RunLength.Counted;
         long messages = length.messagesPerQp() * group.lanes.size();
         marks = countsSends && spec.recording().peak() ? new Marks(messages) : null;
-        progress = countsSends && spec.recording().steadyState()
-                ? progressLog(messages)
-                : null;
+        progress = countsSends && spec.recording().steadyState() ? progressLog(messages) : null;
         addCreditWriters();
         sender = workload.sends(role) || endpoint.credits != null
                 ? sender(arena, sizeBytes, workload.sends(role))
@@ -102,7 +99,7 @@ final Supplier<ThreadTimes> threadTimes = ThreadTimes.ofCallingThread();
         }
     }
 
-        private ProgressLog progressLog(long messages) {
+    private ProgressLog progressLog(long messages) {
         QueueSpec queues = spec.queues();
         long lanes = group.lanes.size();
         int batch = Math.max(queues.cqModeration(), queues.postList());
@@ -110,11 +107,13 @@ final Supplier<ThreadTimes> threadTimes = ThreadTimes.ofCallingThread();
         if (!spec.workload().operation().fetches()) {
             return ProgressLog.ofStream(messages, lanes * depth, lanes * batch);
         }
-        return ProgressLog.ofBursts(messages, lanes * (batch == 1 ? Math.clamp(endpoint.outstandingReads(), 1, depth) : depth));
+        return ProgressLog.ofBursts(
+                messages, lanes * (batch == 1 ? Math.clamp(endpoint.outstandingReads(), 1, depth) : depth));
     }
 
     private Loop bandwidthLoop(Arena arena, @Nullable CompletionWaiter waiter, Stop stop) {
-        Loop streaming = new BandwidthLoop(sender, receiver, waiter, spec.pacing().idleSleepNanos(), Clock.SYSTEM, stop);
+        Loop streaming =
+                new BandwidthLoop(sender, receiver, waiter, spec.pacing().idleSleepNanos(), Clock.SYSTEM, stop);
         if (endpoint.frames == null || sender == null || receiver == null) {
             return streaming;
         }

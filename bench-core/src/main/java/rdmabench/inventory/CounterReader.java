@@ -14,15 +14,17 @@ public final class CounterReader {
 
     public static CounterSnapshot read(Sysfs sysfs, String device, int port) {
         Map<String, Long> values = new TreeMap<>();
-        for (String kind : List.of("/hw_counters/", "/counters/")) {
-            String folder = Sysfs.portPath(device, port) + kind;
+        String portPath = Sysfs.portPath(device, port);
+        // cxgb4 counts for the whole device, and not for each port.
+        for (String folder : List.of(
+                Sysfs.devicePath(device) + "/hw_counters/", portPath + "/hw_counters/", portPath + "/counters/")) {
             for (String name : sysfs.list(folder)) {
                 sysfs.readLong(folder + name).ifPresent(value -> values.put(name, value));
             }
         }
         // A virtual function's interface has the file too, and counts nothing in it.
         String function = Sysfs.devicePath(device) + "/device";
-        sysfs.read(Sysfs.portPath(device, port) + "/gid_attrs/ndevs/0")
+        sysfs.read(portPath + "/gid_attrs/ndevs/0")
                 .filter(_ -> !sysfs.exists(function + "/physfn"))
                 // A bond's interface counts for all of its members.
                 .map(net -> sysfs.exists("sys/class/net/" + net + "/bonding")

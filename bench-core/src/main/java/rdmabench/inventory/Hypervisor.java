@@ -8,7 +8,7 @@ import rdmabench.os.Sysfs;
 final class Hypervisor {
     /** What hypervisors and clouds put in the DMI vendor or product name. */
     private static final Pattern GUEST_NAMES = Pattern.compile(
-            "QEMU|KVM|VMware|Xen|Parallels|OpenStack|KubeVirt|Cloud Hypervisor|Virtual Machine|Amazon EC2|Google Compute Engine|Alibaba Cloud ECS");
+            "QEMU|KVM|VMware|Xen\\b|Parallels|OpenStack|KubeVirt|Cloud Hypervisor|Virtual Machine|Amazon EC2|Google Compute Engine|Alibaba Cloud ECS");
 
     private Hypervisor() {}
 

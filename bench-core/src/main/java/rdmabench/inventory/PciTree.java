@@ -23,6 +23,9 @@ import rdmabench.os.Sysfs;
 final class PciTree {
     private static final Pattern ADDRESS = Pattern.compile("\\p{XDigit}{4,}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d");
     private static final Map<String, String> GPU_VENDORS = Map.of("0x10de", "NVIDIA", "0x1002", "AMD");
+    /** What an adapter inside the chipset reports, such as Intel's X722. It limits nothing. */
+    private static final PciSpeed NO_REAL_LINK = new PciSpeed(2.5, 1);
+
     private static final int FIRST_EXTENDED_CAPABILITY = 0x100;
     private static final int ACS_CAPABILITY = 0x0d;
     private static final int ACS_CONTROL_OFFSET = 6;
@@ -67,7 +70,9 @@ final class PciTree {
                     .limit(virtualMachine ? 1 : chain.size())
                     .flatMap(each -> hop(each).stream())
                     .toList();
-            return new PciPath(Sysfs.lastName(function), hops, sysfs.read(function + "/iommu_group/type"));
+            boolean builtIn = !hops.isEmpty() && hops.getFirst().best().equals(NO_REAL_LINK);
+            return new PciPath(
+                    Sysfs.lastName(function), builtIn ? List.of() : hops, sysfs.read(function + "/iommu_group/type"));
         });
     }
 
@@ -91,7 +96,8 @@ final class PciTree {
                         .map(gpu -> between(adapter, gpu))
                         .min(Comparator.comparing(NearestGpu::distance)
                                 .thenComparingInt(gpu -> gpu.path().size())))
-                .map(gpu -> virtualMachine ? withUnknownPath(gpu) : gpu);
+                // A real card lies below a bridge. One that does not is in a guest, whatever the firmware's tables say.
+                .map(gpu -> virtualMachine || chain(folder).size() == 1 ? withUnknownPath(gpu) : gpu);
     }
 
     /** The topology that a guest sees is still the best guess at which GPU is nearest, but it is no evidence. */

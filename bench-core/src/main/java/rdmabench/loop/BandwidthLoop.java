@@ -1,8 +1,7 @@
 package rdmabench.loop;
 
-import rdmabench.os.Clock;
-
 import org.jspecify.annotations.Nullable;
+import rdmabench.os.Clock;
 import rdmabench.verbs.CompletionWaiter;
 
 /** Streams messages out, in, or both ways. */
@@ -11,13 +10,19 @@ public final class BandwidthLoop implements Loop {
     private final @Nullable Receiver receiver;
     private final @Nullable CompletionWaiter waiter;
     private final long idleSleepNanos;
-private final Clock clock;
-private final Stop stop;
+    private final Clock clock;
+    private final Stop stop;
 
     /** With no waiter and no idle sleep, the loop spins. */
     public BandwidthLoop(
-            @Nullable Sender sender, @Nullable Receiver receiver, @Nullable CompletionWaiter waiter, long idleSleepNanos, Clock clock, Stop stop) {
-this.idleSleepNanos = idleSleepNanos; this.clock = clock;
+            @Nullable Sender sender,
+            @Nullable Receiver receiver,
+            @Nullable CompletionWaiter waiter,
+            long idleSleepNanos,
+            Clock clock,
+            Stop stop) {
+        this.idleSleepNanos = idleSleepNanos;
+        this.clock = clock;
         this.sender = sender;
         this.receiver = receiver;
         this.waiter = waiter;
@@ -45,9 +50,9 @@ this.idleSleepNanos = idleSleepNanos; this.clock = clock;
             }
             if (found == 0 && waiter != null && (sender == null || sender.isDone() || sender.awaitsCompletion())) {
                 waiter.await();
-} else if (found == 0 && idleSleepNanos != 0) {
-clock.sleep(idleSleepNanos);
-}
+            } else if (found == 0 && idleSleepNanos != 0) {
+                clock.sleep(idleSleepNanos);
+            }
         } while (!isDone() && !stop.isRequested());
     }
 

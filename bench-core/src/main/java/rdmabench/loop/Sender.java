@@ -1,9 +1,8 @@
 package rdmabench.loop;
 
-import rdmabench.os.Clock;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import rdmabench.os.Clock;
 import rdmabench.verbs.Completions;
 
 /** Keeps the send queues of its lanes full, and collects their completions. */
@@ -16,7 +15,7 @@ public final class Sender {
     private final @Nullable ProgressLog progress;
     private final CreditWriter[] creditWriters;
     private final Clock clock = Clock.SYSTEM;
-private final Tally tally = new Tally();
+    private final Tally tally = new Tally();
 
     private long posted;
     private long completed;
@@ -119,8 +118,9 @@ private final Tally tally = new Tally();
 
     private int pollOnce() {
         boolean logs = progress != null && progress.isNear(completed);
-long pollNanos = logs ? clock.nanos() : 0;
-int found = completions.poll(); long covered = 0;
+        long pollNanos = logs ? clock.nanos() : 0;
+        int found = completions.poll();
+        long covered = 0;
         int next = 0;
         while (next < found) {
             // Neighbours with one id are handed to their lane together.
@@ -142,7 +142,8 @@ int found = completions.poll(); long covered = 0;
         }
         if (!filledBatch(found)) {
             tally.noteDrained();
-            if (logs && progress != null) { progress.drained(pollNanos, completed, clock);
+            if (logs && progress != null) {
+                progress.drained(pollNanos, completed, clock);
             }
         }
         return found;

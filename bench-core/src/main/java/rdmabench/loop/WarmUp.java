@@ -1,11 +1,10 @@
 package rdmabench.loop;
 
-import rdmabench.os.Clock;
-
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import rdmabench.os.Clock;
 import rdmabench.os.Deadline;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
@@ -127,7 +126,12 @@ public final class WarmUp {
         Receiver receiver = workload.receives(role) ? receiver(received) : null;
         if (workload.metric() == Metric.BANDWIDTH) {
             return new BandwidthLoop(
-                    workload.sends(role) || credits ? sender(sent, lane(2)) : null, receiver, waiter, -spec.pacing().idleSleepNanos(), Clock.SYSTEM, stop);
+                    workload.sends(role) || credits ? sender(sent, lane(2)) : null,
+                    receiver,
+                    waiter,
+                    -spec.pacing().idleSleepNanos(),
+                    Clock.SYSTEM,
+                    stop);
         }
         // The marker that this end writes is also the one that it waits for.
         Marker marker = workload.operation() == Operation.WRITE ? new Marker(scratch, incomingMarker) : null;

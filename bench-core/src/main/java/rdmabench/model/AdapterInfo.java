@@ -38,18 +38,22 @@ public record AdapterInfo(
         Optional<String> boardId,
         Optional<Boolean> managesNvSwitches) {
     /** Puts {@code mlx5_2} before {@code mlx5_10}. */
-    public static final Comparator<String> NAME_ORDER = Comparator.comparing(
-                    (String name) -> name.replaceFirst("\\d+$", ""))
+    public static final Comparator<String> NAME_ORDER = Comparator.comparing(AdapterInfo::seriesOf)
             .thenComparingInt(String::length)
             .thenComparing(Comparator.naturalOrder());
 
     private static final int AMAZON = 0x1d0f;
 
-    /** A kernel module. The vendor's is one that was built outside the distribution's kernel */
+    /** A kernel module. It is from the vendor if it was built outside the distribution's kernel. */
     public record Driver(String name, Optional<String> version, Optional<Boolean> fromVendor) {}
 
     public Optional<PortInfo> port(int number) {
         return ports.stream().filter(port -> port.number() == number).findFirst();
+    }
+
+    /** A device's name without its number: {@code mlx5_} for {@code mlx5_10}. */
+    public static String seriesOf(String name) {
+        return name.replaceFirst("\\d+$", "");
     }
 
     /** A port as users write it: {@code mlx5_0:1}. */
@@ -64,6 +68,6 @@ public record AdapterInfo(
 
     /** A virtual function has a GUID of zero until an administrator sets one. */
     public static boolean isZeroGuid(String guid) {
-        return guid.matches("[0:]*");
+        return guid.chars().allMatch(digit -> digit == '0' || digit == ':');
     }
 }

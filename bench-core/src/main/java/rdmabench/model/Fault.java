@@ -16,6 +16,7 @@ public enum Fault {
     UNLIKE_GOOD_HOST(Finding.Severity.FAIL),
     OTHER_VERSION(Finding.Severity.WARN),
     ZERO_NODE_GUID(Finding.Severity.WARN),
+    MANAGEMENT_PORT(Finding.Severity.WARN),
     NO_SUBNET_MANAGER(Finding.Severity.FAIL),
     NO_GID(Finding.Severity.FAIL),
     NO_IP_ADDRESS(Finding.Severity.WARN),

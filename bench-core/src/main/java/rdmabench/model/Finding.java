@@ -1,6 +1,10 @@
 package rdmabench.model;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Something that is wrong, or worth knowing.
@@ -11,6 +15,7 @@ import java.util.Optional;
  * @param summary what is wrong, in one line
  * @param evidence what was read or measured
  * @param remedy what to do, with the command where there is one; blank if there is nothing to do
+ * @param hints not yet in the remedy, and never saved; see {@link #forCommandWith}
  */
 public record Finding(
         String code,
@@ -19,7 +24,8 @@ public record Finding(
         Optional<String> port,
         String summary,
         String evidence,
-        String remedy) {
+        String remedy,
+        List<Hint> hints) {
     /** The gravest comes first. Only {@code FAIL} changes a verdict. */
     public enum Severity {
         FAIL,
@@ -27,12 +33,27 @@ public record Finding(
         INFO
     }
 
+    public Finding(
+            String code,
+            Severity severity,
+            String host,
+            Optional<String> port,
+            String summary,
+            String evidence,
+            String remedy) {
+        this(code, severity, host, port, summary, evidence, remedy, List.of());
+    }
+
     public boolean fails() {
         return severity == Severity.FAIL;
     }
 
     public Finding withSeverity(Severity other) {
-        return new Finding(code, other, host, port, summary, evidence, remedy);
+        return new Finding(code, other, host, port, summary, evidence, remedy, hints);
+    }
+
+    public boolean concerns(LinkEnd end) {
+        return host.equals(end.host()) && port.equals(Optional.of(end.portName()));
     }
 
     /** Such as {@code gpu01 mlx5_0:1}. */
@@ -41,6 +62,32 @@ public record Finding(
     }
 
     public Finding withRemedy(String other) {
-        return new Finding(code, severity, host, port, summary, evidence, other);
+        return new Finding(code, severity, host, port, summary, evidence, other, hints);
+    }
+
+    /** Suggests an option, in the commands that have it. {@code purpose} follows "use OPTION". */
+    public Finding withHint(Hint.Option option, String purpose) {
+        return new Finding(
+                code,
+                severity,
+                host,
+                port,
+                summary,
+                evidence,
+                remedy,
+                Stream.concat(hints.stream(), Stream.of(new Hint(option, purpose)))
+                        .toList());
+    }
+
+    /** Adds the hints for these options to the remedy, and drops the other hints. */
+    public Finding forCommandWith(Predicate<Hint.Option> options) {
+        String whole = Stream.concat(
+                        Stream.of(remedy),
+                        hints.stream()
+                                .filter(hint -> options.test(hint.option()))
+                                .map(Hint::text))
+                .filter(part -> !part.isBlank())
+                .collect(Collectors.joining("; "));
+        return new Finding(code, severity, host, port, summary, evidence, whole);
     }
 }

@@ -9,5 +9,14 @@ import java.util.Optional;
  * @param name as the user named it
  * @param inventory empty if it could not be reached, or runs C perftest
  * @param counterChanges over the whole run
+ * @param counterTotals of every port, since its driver was loaded; only {@code doctor} records them
  */
-public record HostResult(String name, Optional<Inventory> inventory, List<CounterChange> counterChanges) {}
+public record HostResult(
+        String name,
+        Optional<Inventory> inventory,
+        List<CounterChange> counterChanges,
+        List<CounterSnapshot> counterTotals) {
+    public HostResult(String name, Optional<Inventory> inventory, List<CounterChange> counterChanges) {
+        this(name, inventory, counterChanges, List.of());
+    }
+}

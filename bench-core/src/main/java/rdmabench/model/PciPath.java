@@ -25,6 +25,7 @@ public record PciPath(String address, List<Hop> links, Optional<String> iommu) {
 
     /** The address without its function number. Functions in one slot share a PCIe link. */
     public static String slotOf(String address) {
-        return address.replaceFirst("\\.\\d+$", "");
+        int dot = address.lastIndexOf('.');
+        return dot < 0 ? address : address.substring(0, dot);
     }
 }

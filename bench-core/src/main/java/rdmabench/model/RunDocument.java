@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -90,14 +91,21 @@ public record RunDocument(
         private final Map<String, HostResult> hosts = new LinkedHashMap<>();
         private final List<RunEvent> events = new ArrayList<>();
         private Optional<Coverage> coverage = Optional.empty();
+        private Predicate<Hint.Option> options = _ -> false;
 
         private Builder(String version, List<String> command) {
             this.version = version;
             this.command = List.copyOf(command);
         }
 
+        /** The options that the running command has. Remedies suggest only these. */
+        public synchronized Builder offering(Predicate<Hint.Option> available) {
+            options = available;
+            return this;
+        }
+
         public synchronized void findings(Collection<Finding> more) {
-            findings.addAll(more);
+            more.forEach(finding -> findings.add(finding.forCommandWith(options)));
         }
 
         public synchronized void coverage(Coverage ports) {

@@ -30,6 +30,8 @@ public final class NativeCallException extends RunException {
 
     /** The same failure, with its likely cause added to the message. */
     public NativeCallException because(String likelyCause) {
-        return new NativeCallException(errno, getMessage() + ": " + likelyCause);
+        NativeCallException explained = new NativeCallException(errno, getMessage() + ": " + likelyCause);
+        explained.initCause(this);
+        return explained;
     }
 }

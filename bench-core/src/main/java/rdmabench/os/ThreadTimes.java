@@ -17,12 +17,14 @@ public record ThreadTimes(long ranNanos, long waitedNanos, long timeslices) {
         return () -> Sysfs.HOST
                 .read(file)
                 .map(line -> line.split(" ", 3))
-                .map(fields -> new ThreadTimes(Long.parseLong(fields[0]), Long.parseLong(fields[1]), Long.parseLong(fields[2])))
+                .map(fields -> new ThreadTimes(
+                        Long.parseLong(fields[0]), Long.parseLong(fields[1]), Long.parseLong(fields[2])))
                 .orElse(NONE);
     }
 
     public ThreadTimes since(ThreadTimes earlier) {
-        return new ThreadTimes(ranNanos - earlier.ranNanos, waitedNanos - earlier.waitedNanos, timeslices - earlier.timeslices);
+        return new ThreadTimes(
+                ranNanos - earlier.ranNanos, waitedNanos - earlier.waitedNanos, timeslices - earlier.timeslices);
     }
 
     /** The fraction of its time that the thread spent waiting for a CPU. */

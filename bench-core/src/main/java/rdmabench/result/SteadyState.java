@@ -27,13 +27,13 @@ public final class SteadyState {
     private final List<ProgressLog> threads;
     private final int sizeBytes;
 
-/** How late a sleeping loop sees a completion, if it gets a CPU at once. */
-private final long usualDelayNanos;
+    /** How late a sleeping loop sees a completion, if it gets a CPU at once. */
+    private final long usualDelayNanos;
     /** For each thread, the entries that start a window. */
     private final int[][] windowStarts;
 
     private SteadyState(List<ProgressLog> threads, int sizeBytes, long idleSleepNanos) {
-this.usualDelayNanos = 3 * idleSleepNanos;
+        this.usualDelayNanos = 3 * idleSleepNanos;
         this.threads = threads;
         this.sizeBytes = sizeBytes;
         this.windowStarts = new int[threads.size()][];
@@ -82,8 +82,11 @@ this.usualDelayNanos = 3 * idleSleepNanos;
     /** Picks evenly spread edges. Returns too few if the threads were not running at enough of the candidates. */
     private List<Long> edges(List<Long> candidates, int slices) {
         // The median window sets the length, so that one long pause does not make all other slices look too short.
-long[] windows = IntStream.range(1, candidates.size()).mapToLong(i -> candidates.get(i) - candidates.get(i - 1)).sorted().toArray();
-long sliceNanos = windows[windows.length / 2] * windows.length / slices;
+        long[] windows = IntStream.range(1, candidates.size())
+                .mapToLong(i -> candidates.get(i) - candidates.get(i - 1))
+                .sorted()
+                .toArray();
+        long sliceNanos = windows[windows.length / 2] * windows.length / slices;
         List<Long> usable = candidates.stream()
                 .filter(nanos -> uncertaintyNanos(nanos) <= PRECISION * sliceNanos)
                 .toList();
@@ -102,11 +105,11 @@ long sliceNanos = windows[windows.length / 2] * windows.length / slices;
         long longest = 0;
         for (ProgressLog log : threads) {
             int entry = firstAtOrAfter(nanos, log.count(), log::nanos);
-longest = Math.max(longest, nanos - log.pollNanos(entry));
-// In a stream, a poll at the edge is enough. A burst must also be seen as it begins.
-if (log.comesInBursts() || log.nanos(entry) != nanos) {
-longest = Math.max(longest, nanos - log.earliestNanos(entry) - usualDelayNanos);
-}
+            longest = Math.max(longest, nanos - log.pollNanos(entry));
+            // In a stream, a poll at the edge is enough. A burst must also be seen as it begins.
+            if (log.comesInBursts() || log.nanos(entry) != nanos) {
+                longest = Math.max(longest, nanos - log.earliestNanos(entry) - usualDelayNanos);
+            }
         }
         return longest;
     }
@@ -118,13 +121,14 @@ longest = Math.max(longest, nanos - log.earliestNanos(entry) - usualDelayNanos);
     private List<Throughput> cut(List<Long> edges) {
         List<Throughput> counted = cut(edges, this::countedBy);
         List<Throughput> slices = steadier(cut(edges, nanos -> spreadBy(nanos, ProgressLog::completed)), counted);
-// A sleeping loop finds more of one burst than of the next when it wakes, so whole bursts may be more exact.
-return usualDelayNanos > 0 && threads.getFirst().comesInBursts()
- ? steadier(slices, cut(edges, nanos -> spreadBy(nanos, ProgressLog::completedBeforeWindow))) : slices;
-}
+        // A sleeping loop finds more of one burst than of the next when it wakes, so whole bursts may be more exact.
+        return usualDelayNanos > 0 && threads.getFirst().comesInBursts()
+                ? steadier(slices, cut(edges, nanos -> spreadBy(nanos, ProgressLog::completedBeforeWindow)))
+                : slices;
+    }
 
-private static List<Throughput> steadier(List<Throughput> preferred, List<Throughput> other) {
-return fastest(preferred) > fastest(other) * (1 + PRECISION) ? other : preferred;
+    private static List<Throughput> steadier(List<Throughput> preferred, List<Throughput> other) {
+        return fastest(preferred) > fastest(other) * (1 + PRECISION) ? other : preferred;
     }
 
     private List<Throughput> cut(List<Long> edges, LongUnaryOperator messagesBy) {

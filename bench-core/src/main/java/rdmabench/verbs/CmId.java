@@ -137,7 +137,9 @@ public final class CmId extends Handle {
                     SocketAddresses.of(arena, remote),
                     Math.min(ADDRESS_MILLIS, deadline.remainingMillis() / 2));
         } catch (NativeCallException e) {
-            throw e.because("no RDMA interface of this host leads to " + remote.getHostString());
+            throw RunException.suspecting(
+                    RunException.Suspect.UNREACHABLE_PEER,
+                    e.because("no RDMA interface of this host leads to " + remote.getHostString()));
         }
         await(rdma_h.RDMA_CM_EVENT_ADDR_RESOLVED(), step, deadline);
         Verb.RDMA_RESOLVE_ROUTE.call(address(), deadline.remainingMillis());
@@ -287,7 +289,9 @@ public final class CmId extends Handle {
 
     private CmEvent await(int type, String step, Deadline deadline) {
         CmEvent event = nextEvent(deadline)
-                .orElseThrow(() -> new RunException("RDMA CM: " + step + " got no answer in " + deadline));
+                .orElseThrow(() -> RunException.suspecting(
+                        RunException.Suspect.UNREACHABLE_PEER,
+                        new RunException("RDMA CM: " + step + " got no answer in " + deadline)));
         expect(event, type, step);
         return event;
     }
@@ -300,7 +304,9 @@ public final class CmId extends Handle {
         // A datagram port with no listener answers "unreachable".
         boolean rejected = event.type() == rdma_h.RDMA_CM_EVENT_REJECTED()
                 || (datagrams && event.type() == rdma_h.RDMA_CM_EVENT_UNREACHABLE());
-        throw rejected ? new RejectedException(message) : new RunException(message);
+        throw RunException.suspecting(
+                RunException.Suspect.UNREACHABLE_PEER,
+                rejected ? new RejectedException(message) : new RunException(message));
     }
 
     private Optional<CmEvent> nextEvent(Deadline deadline) {

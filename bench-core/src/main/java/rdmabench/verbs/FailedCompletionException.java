@@ -63,4 +63,9 @@ public final class FailedCompletionException extends RunException {
     public int status() {
         return status;
     }
+
+    @Override
+    public boolean suspects(Suspect suspect) {
+        return suspect == Suspect.UNREACHABLE_PEER && status == rdma_h.IBV_WC_RETRY_EXC_ERR();
+    }
 }

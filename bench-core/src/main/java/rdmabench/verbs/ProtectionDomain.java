@@ -11,6 +11,7 @@ import rdmabench.bindings.rdma.verbs_context;
 import rdmabench.os.CloseStack;
 import rdmabench.os.NativeCallException;
 import rdmabench.os.Resource;
+import rdmabench.os.RunException;
 
 /** The owner of queue pairs and of the memory that they may touch. */
 public final class ProtectionDomain extends Handle {
@@ -101,7 +102,9 @@ public final class ProtectionDomain extends Handle {
             route.writeTo(attr);
             return new AddressHandle(Verb.IBV_CREATE_AH.call(address(), attr.address()));
         } catch (NativeCallException e) {
-            throw e.because("the local GID probably has no route to the peer's");
+            throw RunException.suspecting(
+                    RunException.Suspect.UNREACHABLE_PEER,
+                    e.because("the local GID probably has no route to the peer's"));
         }
     }
 

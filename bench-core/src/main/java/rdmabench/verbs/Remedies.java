@@ -3,6 +3,7 @@ package rdmabench.verbs;
 import java.util.Set;
 import rdmabench.bindings.libc.libc_h;
 import rdmabench.os.NativeCallException;
+import rdmabench.os.RunException;
 
 /** The likely cause of a failed verb, by its error number. */
 final class Remedies {
@@ -21,7 +22,9 @@ final class Remedies {
 
     static NativeCallException forCreation(NativeCallException e) {
         if (e.errno() == libc_h.ENOMEM()) {
-            return e.because(LOCKED_MEMORY + ", or ask for fewer or shallower queues");
+            return RunException.suspecting(
+                    RunException.Suspect.LOCKED_MEMORY,
+                    e.because(LOCKED_MEMORY + ", or ask for fewer or shallower queues"));
         }
         return e.because(
                 e.errno() == libc_h.EOPNOTSUPP()
@@ -31,7 +34,9 @@ final class Remedies {
 
     static NativeCallException forRegistration(NativeCallException e, long bytes, Set<Access> access) {
         if (e.errno() == libc_h.ENOMEM() || e.errno() == libc_h.EPERM()) {
-            return e.because("cannot pin " + bytes + " bytes, so " + LOCKED_MEMORY);
+            return RunException.suspecting(
+                    RunException.Suspect.LOCKED_MEMORY,
+                    e.because("cannot pin " + bytes + " bytes, so " + LOCKED_MEMORY));
         }
         return e.because(
                 access.contains(Access.ON_DEMAND)
@@ -43,9 +48,11 @@ final class Remedies {
         boolean unreachable = e.errno() == libc_h.ETIMEDOUT()
                 || e.errno() == libc_h.ENETUNREACH()
                 || e.errno() == libc_h.EHOSTUNREACH();
-        return e.because("cannot move the queue pair to " + state
-                + (unreachable
-                        ? ", as the local GID has no route to the peer's"
-                        : "; check the GID index, the P_Key index and that both ends use the same link layer"));
+        String step = "cannot move the queue pair to " + state;
+        return unreachable
+                ? RunException.suspecting(
+                        RunException.Suspect.UNREACHABLE_PEER,
+                        e.because(step + ", as the local GID has no route to the peer's"))
+                : e.because(step + "; check the GID index, the P_Key index and that both ends use the same link layer");
     }
 }

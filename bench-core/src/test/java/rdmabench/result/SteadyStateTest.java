@@ -1,20 +1,19 @@
 package rdmabench.result;
 
-import java.util.function.Supplier;
-import rdmabench.os.ManualClock;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.LongPredicate;
 import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import rdmabench.loop.ProgressLog;
+import rdmabench.os.ManualClock;
 
 /** Runs senders on a modelled link that carries one message every 10 us: 100,000 a second. */
 class SteadyStateTest {
@@ -26,10 +25,24 @@ class SteadyStateTest {
     private static List<Throughput> run(
             int threads, int window, int windows, long roundTripNanos, long awayFrom, long awayUntil) {
         long total = (long) window * windows;
-        return run(() -> ProgressLog.ofBursts(total, window), threads, window, total, roundTripNanos, 0, now -> now >= awayFrom && now < awayUntil);
+        return run(
+                () -> ProgressLog.ofBursts(total, window),
+                threads,
+                window,
+                total,
+                roundTripNanos,
+                0,
+                now -> now >= awayFrom && now < awayUntil);
     }
 
-    private static List<Throughput> run(Supplier<ProgressLog> log, int threads, int window, long total, long roundTripNanos, long sleepNanos, LongPredicate away) {
+    private static List<Throughput> run(
+            Supplier<ProgressLog> log,
+            int threads,
+            int window,
+            long total,
+            long roundTripNanos,
+            long sleepNanos,
+            LongPredicate away) {
         ManualClock clock = new ManualClock();
         List<ProgressLog> logs = new ArrayList<>();
         List<ArrayDeque<Long>> inFlight = new ArrayList<>();
@@ -42,7 +55,8 @@ class SteadyStateTest {
         long left = total * threads;
         for (long now = 0; left > 0; now += POLL_NANOS) {
             for (int thread = 0; thread < threads; thread++) {
-                if (thread == threads - 1 && away.test(now)) { continue;
+                if (thread == threads - 1 && away.test(now)) {
+                    continue;
                 }
                 ArrayDeque<Long> due = inFlight.get(thread);
                 while (!due.isEmpty() && due.getFirst() <= now) {
@@ -52,7 +66,7 @@ class SteadyStateTest {
                 }
                 if (logs.get(thread).isNear(completed[thread])) {
                     clock.set(now);
-logs.get(thread).drained(now, completed[thread], clock);
+                    logs.get(thread).drained(now, completed[thread], clock);
                 }
                 while (due.size() < window && completed[thread] + due.size() < total) {
                     linkFreeAt = Math.max(linkFreeAt, now) + MESSAGE_NANOS;
@@ -97,22 +111,23 @@ logs.get(thread).drained(now, completed[thread], clock);
     }
 
     @ParameterizedTest
-@CsvSource({"2500, 0", "2500, 100000", "20000, 0", "20000, 100000", "100000, 100000"})
-void aStreamShorterThanItsQueuesIsStillCutIntoSlices(long total, long sleepNanos) {
-    LongPredicate asleep = now -> sleepNanos > 0 && (now % 157_000 != 0 || now % 9_000_000 < 2_000_000);
-    assertThat(run(() -> ProgressLog.ofStream(total, 4300, 1), 1, 4300, total, 2_000_000, sleepNanos, asleep))
-        .hasSizeBetween(5, 9)
-        .allSatisfy(slice -> assertThat(slice.messages()).isCloseTo(slice.windowNanos() / MESSAGE_NANOS, within(1L)));
-}
+    @CsvSource({"2500, 0", "2500, 100000", "20000, 0", "20000, 100000", "100000, 100000"})
+    void aStreamShorterThanItsQueuesIsStillCutIntoSlices(long total, long sleepNanos) {
+        LongPredicate asleep = now -> sleepNanos > 0 && (now % 157_000 != 0 || now % 9_000_000 < 2_000_000);
+        assertThat(run(() -> ProgressLog.ofStream(total, 4300, 1), 1, 4300, total, 2_000_000, sleepNanos, asleep))
+                .hasSizeBetween(5, 9)
+                .allSatisfy(slice ->
+                        assertThat(slice.messages()).isCloseTo(slice.windowNanos() / MESSAGE_NANOS, within(1L)));
+    }
 
-@Test
-void aSleepingLoopReadsOneBurstForEachRoundTrip() {
-    assertThat(run(() -> ProgressLog.ofBursts(192, 16), 1, 16, 192, 20_000_000, 100_000, now -> now % 157_000 != 0))
-        .hasSize(9)
-        .allSatisfy(slice -> assertThat(slice.messagesPerSecond()).isCloseTo(796, within(8.0)));
-}
+    @Test
+    void aSleepingLoopReadsOneBurstForEachRoundTrip() {
+        assertThat(run(() -> ProgressLog.ofBursts(192, 16), 1, 16, 192, 20_000_000, 100_000, now -> now % 157_000 != 0))
+                .hasSize(9)
+                .allSatisfy(slice -> assertThat(slice.messagesPerSecond()).isCloseTo(796, within(8.0)));
+    }
 
-@Test
+    @Test
     void aRunThatFitsInTheQueuesOnceHasNoSteadyPart() {
         assertThat(run(1, 100, 1, 1_000_000, 0, 0)).containsExactly(WHOLE);
     }

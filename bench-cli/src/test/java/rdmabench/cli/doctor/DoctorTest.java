@@ -18,7 +18,7 @@ import rdmabench.model.Finding;
 class DoctorTest {
     @Test
     void itWorksWithNoSysfs() {
-        assertThat(Launch.installed("doctor")
+        assertThat(Launch.installed("doctor --verbose")
                         .nic("LINK=roce ACTIVE_SPEED=32 MTU=1024")
                         .run()
                         .assertSucceeded()
@@ -26,7 +26,7 @@ class DoctorTest {
                 .containsPattern("rate +100 Gb/s")
                 .containsPattern("PCIe +unknown")
                 .containsPattern("GID 9 +198.18.[\\d.]+ \\(RoCE v2, IPv4")
-                .contains("[small-mtu]", "PASS: 2 of 2 ports active");
+                .contains("[small-mtu]", "PASS: 2 ports (2 active); warnings: small-mtu");
     }
 
     @Test
@@ -43,7 +43,7 @@ class DoctorTest {
     void itSaysWhenLibibverbsIsMissing(@TempDir Path libraries) throws IOException {
         // The loader gives up at the first file of that name.
         Files.createFile(libraries.resolve("libibverbs.so.1"));
-        Outcome outcome = Launch.installed("doctor")
+        Outcome outcome = Launch.installed("doctor --verbose")
                 .env("LD_LIBRARY_PATH", libraries)
                 .env("LD_PRELOAD", "")
                 .run();

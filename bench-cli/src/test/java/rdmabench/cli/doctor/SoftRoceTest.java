@@ -23,7 +23,7 @@ import rdmabench.os.Sysfs;
 class SoftRoceTest {
     @Test
     void doctorShowsTheKernelsDevices() {
-        assertThat(Launch.inProcess("doctor").run().assertSucceeded().out())
+        assertThat(Launch.inProcess("doctor --verbose").run().assertSucceeded().out())
                 .contains(
                         "rxe0:1",
                         "rxe1:1",
