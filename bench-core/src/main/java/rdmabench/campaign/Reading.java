@@ -1,6 +1,5 @@
 package rdmabench.campaign;
 
-import java.util.List;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
 import rdmabench.diagnosis.Figures;
@@ -37,8 +36,9 @@ public record Reading(
         return failure.isEmpty() && gbps() >= markGbps;
     }
 
-    public static boolean anyStarved(List<Reading> readings) {
-        return readings.stream().anyMatch(Reading::starved);
+    /** Whether the figure is low, but says nothing of the link because a busy CPU explains it. */
+    public boolean isInconclusive() {
+        return starved && failure.isEmpty() && !isGood();
     }
 
     /** Such as {@code 50.0 Gb/s, 50% of expected}. */

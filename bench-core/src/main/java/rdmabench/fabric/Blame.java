@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +28,7 @@ import rdmabench.model.PortRef;
 
 /** Turns the fault locator's results into findings. */
 final class Blame {
-    /** Stands for the host in a finding that blames none, so that a script which drains hosts leaves the good ones alone. */
+    /** The host name of a finding that blames no host. A script that drains hosts then leaves the good ones alone. */
     static final String FABRIC = "fabric";
 
     private static final PortRef NOWHERE = new PortRef(FABRIC, Optional.empty());
@@ -56,12 +57,21 @@ final class Blame {
         blame.unexplainedFailures();
         blame.slowUnderLoad();
         blame.unprovedPorts();
+        blame.busyHosts();
         return blame.findings;
     }
 
     /** For a finding of the pass in GPU memory, whose ports have all passed in host memory. */
     static Finding onGpu(Finding finding) {
         boolean slow = Fault.isAny(finding, Fault.SLOW_PORT, Fault.SLOW_HOST, Fault.SLOW_PATH, Fault.SLOW_FABRIC);
+        if (Fault.NOT_PROVED.is(finding)) {
+            return Fault.NOT_PROVED.on(
+                    finding.host(),
+                    finding.port(),
+                    "in GPU memory, " + finding.summary(),
+                    finding.evidence(),
+                    finding.remedy());
+        }
         return !finding.fails()
                 ? finding
                 : (slow ? Fault.SLOW_GPU : Fault.GPU_UNUSABLE)
@@ -154,20 +164,14 @@ final class Blame {
                         how + list(readings) + "; the pass mark is "
                                 + Figures.gbps(best.judge().passMarkGbps()),
                         remedy)));
-        readings.stream()
-                .filter(reading -> reading.starved() && reading.failure().isEmpty())
-                .findFirst()
-                .ifPresent(reading -> findings.add(
-                        FailureDiagnosis.ofStarved(reading.way().from().end())));
     }
 
-    /** A host with too few CPUs to drive all its ports at once has no hardware fault. */
-    private void addUnlessStarved(List<Reading> readings, Runnable blame) {
-        Optional<Reading> starved = readings.stream().filter(Reading::starved).findFirst();
-        starved.ifPresentOrElse(
-                reading -> findings.add(
-                        FailureDiagnosis.ofStarved(reading.way().from().end())),
-                blame);
+    private void busyHosts() {
+        Set<Integer> reported = new HashSet<>();
+        rounds.starved.stream()
+                .map(DirectedPair::from)
+                .filter(port -> reported.add(port.host))
+                .forEach(port -> findings.add(FailureDiagnosis.ofStarved(port.end())));
     }
 
     private void hosts() {
@@ -178,20 +182,18 @@ final class Blame {
                             .flatMap(side -> requireNonNull(locator.badHosts.get(side)).stream())
                             .toList();
                     DirectedPair pair = readings.getFirst().way();
-                    addUnlessStarved(
+                    add(
+                            Fault.SLOW_HOST,
+                            new PortRef(
+                                    (sides.getFirst().sends() ? pair.from() : pair.to())
+                                            .end()
+                                            .host(),
+                                    Optional.empty()),
+                            "its ports pass one at a time, but together they are",
+                            " " + directions(sides.stream().map(PortDirection.OfHost::sends)),
+                            "tested with hosts that passed: ",
                             readings,
-                            () -> add(
-                                    Fault.SLOW_HOST,
-                                    new PortRef(
-                                            (sides.getFirst().sends() ? pair.from() : pair.to())
-                                                    .end()
-                                                    .host(),
-                                            Optional.empty()),
-                                    "its ports pass one at a time, but together they are",
-                                    " " + directions(sides.stream().map(PortDirection.OfHost::sends)),
-                                    "tested with hosts that passed: ",
-                                    readings,
-                                    HOST_REMEDY));
+                            HOST_REMEDY);
                 });
     }
 
@@ -273,22 +275,20 @@ final class Blame {
     }
 
     private void slowUnderLoad() {
-        if (!locator.slowAgain.isEmpty()) {
-            addUnlessStarved(
+        if (!locator.slowAgain.isEmpty() && locator.slowAgain.stream().noneMatch(Reading::isInconclusive)) {
+            add(
+                    Fault.SLOW_FABRIC,
+                    NOWHERE,
+                    "pairs pass alone, but most are",
+                    " when all run together",
+                    "",
                     locator.slowAgain,
-                    () -> add(
-                            Fault.SLOW_FABRIC,
-                            NOWHERE,
-                            "pairs pass alone, but most are",
-                            " when all run together",
-                            "",
-                            locator.slowAgain,
-                            LOAD_REMEDY));
+                    LOAD_REMEDY);
         }
         Set<DirectedPair> failed =
                 rounds.failures.values().stream().map(Reading::way).collect(Collectors.toSet());
         List<DirectedPair> recovered = locator.recovered.stream()
-                .filter(pair -> !locator.isBlamed(pair) && !failed.contains(pair))
+                .filter(pair -> !locator.isBlamed(pair) && !failed.contains(pair) && !rounds.starved.contains(pair))
                 .toList();
         if (!recovered.isEmpty()) {
             findings.add(Fault.SLOW_UNDER_LOAD.on(
@@ -301,13 +301,13 @@ final class Blame {
         }
     }
 
-    /** A rail on which nothing passed, and a host that is blamed or lost, already have their finding. */
+    /** A rail that is bad everywhere, and a host that is blamed or lost, already have their finding. */
     private void unprovedPorts() {
         rails.values().stream()
                 .flatMap(List::stream)
-                .filter(port ->
-                        !locator.isProvedGood(port) && rounds.isPresent(port) && rounds.evidence.hasPass(port.rail))
-                .filter(port -> PortDirection.both(port).stream().noneMatch(locator::isAtFault))
+                .filter(port -> !locator.isProvedGood(port) && rounds.isPresent(port))
+                .filter(port -> rounds.evidence.hasPass(port.rail) || !locator.undecided.containsKey(port.rail))
+                .filter(port -> PortDirection.both(port).stream().noneMatch(locator::isBlamed))
                 .forEach(port -> findings.add(notProved(port)));
     }
 

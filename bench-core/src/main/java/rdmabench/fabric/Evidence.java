@@ -20,17 +20,17 @@ final class Evidence {
     record Best(double gbps, Port partner) {}
 
     private final PassMarks marks;
-    private final boolean inGpuMemory;
+
     private final Map<PortDirection, Best> passes = new HashMap<>();
     private final Set<PortDirection> metOwnMark = new HashSet<>();
     private final Map<PortDirection, Long> bytes = new HashMap<>();
     private final Map<PortDirection.OfHost, Integer> passedTogether = new HashMap<>();
+    private final Set<Integer> hostsThatPassedTogether = new HashSet<>();
     private final Map<Port, Set<Port>> partners = new HashMap<>();
     private final Set<String> railsThatPassed = new HashSet<>();
 
-    Evidence(PassMarks marks, boolean inGpuMemory) {
+    Evidence(PassMarks marks) {
         this.marks = marks;
-        this.inGpuMemory = inGpuMemory;
     }
 
     /** Takes readings that ran at the same time. */
@@ -42,21 +42,25 @@ final class Evidence {
                 railsThatPassed.add(reading.way().from().rail);
                 for (PortDirection end : reading.way().ends()) {
                     addPass(end, reading);
-                    if (marks.canProve(end.partnerIn(reading.way()), end.port())) {
+                    if (marks.canLoad(end.partnerIn(reading.way()), end.port())) {
                         passed.merge(end.ofHost(), 1, Integer::sum);
                     }
                 }
             }
         }
-        passed.forEach((host, ports) -> passedTogether.merge(host, ports, Math::max));
+        passed.forEach((host, ports) -> {
+            passedTogether.merge(host, ports, Math::max);
+            if (ports > 1) {
+                hostsThatPassedTogether.add(host.host());
+            }
+        });
     }
 
     private void addPass(PortDirection end, Reading reading) {
         Port partner = end.partnerIn(reading.way());
         passes.merge(
                 end, new Best(reading.gbps(), partner), BinaryOperator.maxBy(Comparator.comparingDouble(Best::gbps)));
-        // The path to a GPU has a ceiling of its own, which the reading was judged by.
-        if (reading.gbps() >= marks.gbps(end.port()) || (inGpuMemory && marks.canProve(partner, end.port()))) {
+        if (reading.gbps() >= marks.gbps(end.port())) {
             metOwnMark.add(end);
         }
     }
@@ -100,6 +104,11 @@ final class Evidence {
     /** The most of a host's ports that have passed at the same time, each with a partner that did not limit it. */
     int passedTogether(PortDirection.OfHost host) {
         return passedTogether.getOrDefault(host, 0);
+    }
+
+    /** The hosts on which two or more ports have passed at the same time, in either direction. */
+    Set<Integer> hostsThatPassedTogether() {
+        return hostsThatPassedTogether;
     }
 
     boolean hasPass(String rail) {

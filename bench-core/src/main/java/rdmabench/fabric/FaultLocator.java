@@ -36,10 +36,13 @@ import rdmabench.model.Finding;
  *       read 198, so A is blamed: it is slow when sending.
  * </ol>
  *
- * Had A to C read 395, the path from A to B would be blamed. Without C and D, neither A nor B would be proved.
+ * Had A to C read 395, the path from A to B would be blamed. Without C and D, the run would fail, but neither A
+ * nor B would be blamed or proved.
+ *
+ * <p>A figure that a busy CPU explains is no evidence. It neither blames a port nor proves it.
  */
 final class FaultLocator {
-    /** These take several minutes. A fabric that needs more has plenty to fix first. */
+    /** Limits the retests to several minutes. Pairs that are left over are reported as not retested. */
     static final int MAX_RETESTS = 2000;
 
     /** If nothing has passed on a rail, its retests stop after this many bad pairs. */
@@ -84,11 +87,14 @@ final class FaultLocator {
     /** Ends of a bad pair that were neither cleared nor blamed. */
     private final Set<PortDirection> doubted = new HashSet<>();
 
+    /** By rail, the pairs that were bad alone, or inconclusive alone. */
+    private final Map<String, Integer> misses = new HashMap<>();
+
     private final Set<PortDirection.OfHost> loadedHosts = new HashSet<>();
-    private final Set<Integer> unprovedUnderLoad = new HashSet<>();
+    private final Set<PortDirection.OfHost> unprovedUnderLoad = new HashSet<>();
     private int retests;
 
-    /** {@code findings} are those of the hosts' inventories. A port that fails one is not used as a good partner. */
+    /** {@code findings} are those of the hosts' inventories. A host that fails one is not used as a good partner. */
     FaultLocator(Rounds rounds, Collection<Finding> findings) {
         this.rounds = rounds;
         this.evidence = rounds.evidence;
@@ -99,19 +105,13 @@ final class FaultLocator {
 
     /** Whether the port has met its own pass mark in both directions, and no test has put it or its host in doubt. */
     boolean isProvedGood(Port port) {
-        return !unprovedUnderLoad.contains(port.host)
+        return !isUnprovedUnderLoad(port)
                 && PortDirection.both(port).stream()
-                        .allMatch(end -> evidence.hasMetOwnMark(end) && !doubted.contains(end) && !isAtFault(end));
-    }
-
-    /** Whether the port or its host is blamed. A host that was only short of CPU is not at fault. */
-    boolean isAtFault(PortDirection end) {
-        List<Reading> together = badHosts.get(end.ofHost());
-        return badPorts.containsKey(end) || (together != null && !Reading.anyStarved(together));
+                        .allMatch(end -> evidence.hasMetOwnMark(end) && !doubted.contains(end) && !isBlamed(end));
     }
 
     boolean isUnprovedUnderLoad(Port port) {
-        return unprovedUnderLoad.contains(port.host);
+        return PortDirection.both(port).stream().map(PortDirection::ofHost).anyMatch(unprovedUnderLoad::contains);
     }
 
     /** Takes the proof from both ends of a pair whose failure no retest explained. */
@@ -121,9 +121,9 @@ final class FaultLocator {
 
     void run(Consumer<String> progress) {
         // The ports that have passed are proved first, because they are the good partners for the rest.
-        prove(end -> evidence.best(end).isPresent(), progress);
-        retestAll(waiting, "Retesting slow pairs", progress);
-        prove(end -> evidence.hasPass(end.port().rail), progress);
+        prove(end -> evidence.best(end).isPresent(), rounds.spec.parallel(), progress);
+        retestAll(waiting, 1, "Retesting slow pairs", progress);
+        prove(end -> evidence.hasPass(end.port().rail), 1, progress);
         investigateUndecided();
         List<PortDirection.OfHost> hosts = partners.hosts.values().stream()
                 .flatMap(ports -> PortDirection.both(ports.getFirst()).stream())
@@ -132,20 +132,25 @@ final class FaultLocator {
         hosts.forEach(host -> loadWithGoodHosts(host, evidence::hasMetOwnMark));
         repeatRound();
         hosts.forEach(this::proveUnderLoad);
+        // A host that was proved late is a good partner for one that came before it.
+        hosts.stream()
+                .filter(unprovedUnderLoad::contains)
+                .toList()
+                .forEach(host -> loadWithGoodHosts(host, evidence::hasMetOwnMark));
     }
 
-    private void prove(Predicate<PortDirection> wanted, Consumer<String> progress) {
+    private void prove(Predicate<PortDirection> wanted, int firstWidth, Consumer<String> progress) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Deque<DirectedPair> pairs = new ArrayDeque<>(partners.toProve(wanted, attempt));
-            retestAll(pairs, "Testing ports at their full rate", progress);
+            retestAll(pairs, firstWidth, "Testing ports at their full rate", progress);
         }
     }
 
     /** The batches grow while they pass, because a pass counts whatever else was running. */
-    private void retestAll(Deque<DirectedPair> queue, String stage, Consumer<String> progress) {
+    private void retestAll(Deque<DirectedPair> queue, int firstWidth, String stage, Consumer<String> progress) {
         Estimate estimate = new Estimate(progress);
         int total = queue.size();
-        for (int width = 1; retests < MAX_RETESTS; ) {
+        for (int width = firstWidth; retests < MAX_RETESTS; ) {
             List<DirectedPair> batch = takeBatch(queue, width);
             if (batch.isEmpty()) {
                 break;
@@ -154,7 +159,7 @@ final class FaultLocator {
             List<Reading> readings = retest(batch);
             readings.forEach(reading -> follow(reading, batch.size() == 1));
             width = Math.clamp(
-                    readings.stream().allMatch(Reading::isGood) ? 2L * batch.size() : width / 2,
+                    readings.stream().allMatch(Reading::isGood) ? Math.max(width, 2L * batch.size()) : batch.size() / 2,
                     1,
                     rounds.spec.parallel());
         }
@@ -165,7 +170,7 @@ final class FaultLocator {
         List<DirectedPair> batch = new ArrayList<>();
         Deque<DirectedPair> skipped = new ArrayDeque<>();
         Set<Integer> busy = new HashSet<>();
-        while (!queue.isEmpty() && batch.size() < width && skipped.size() < LOOK_AHEAD * width) {
+        while (!queue.isEmpty() && batch.size() < width && skipped.size() < (long) LOOK_AHEAD * width) {
             DirectedPair pair = queue.remove();
             if (busy.contains(pair.from().host) || busy.contains(pair.to().host)) {
                 skipped.push(pair);
@@ -178,7 +183,8 @@ final class FaultLocator {
         return batch;
     }
 
-    private boolean isBlamed(PortDirection end) {
+    /** Whether the port or its host is blamed in this direction. */
+    boolean isBlamed(PortDirection end) {
         return badPorts.containsKey(end) || badHosts.containsKey(end.ofHost());
     }
 
@@ -191,8 +197,7 @@ final class FaultLocator {
         String rail = pair.from().rail;
         return isBlamed(pair)
                 || !rounds.isPresent(pair)
-                || (!evidence.hasPass(rail)
-                        && undecided.getOrDefault(rail, List.of()).size() >= SAMPLES_OF_A_RAIL);
+                || (!evidence.hasPass(rail) && misses.getOrDefault(rail, 0) >= SAMPLES_OF_A_RAIL);
     }
 
     private List<Reading> retest(List<DirectedPair> batch) {
@@ -213,6 +218,7 @@ final class FaultLocator {
                 pair.ends().forEach(end -> loadWithGoodHosts(end.ofHost(), own -> evidence.hasPass(own.port().rail)));
             }
         } else if (ranAlone) {
+            misses.merge(pair.from().rail, 1, Integer::sum);
             investigate(reading);
         } else if (!isExplained(pair)) {
             retestAlone(pair).ifPresent(again -> follow(again, true));
@@ -221,6 +227,9 @@ final class FaultLocator {
 
     /** Takes a pair that was bad alone, and blames an end or the path. */
     private void investigate(Reading bad) {
+        if (bad.isInconclusive()) {
+            return;
+        }
         DirectedPair pair = bad.way();
         badAlone.add(pair);
         List<PortDirection> notCleared =
@@ -230,7 +239,7 @@ final class FaultLocator {
                 if (again.isGood()) {
                     recovered.add(pair);
                 } else {
-                    badPaths.add(again);
+                    badPaths.add(again.isInconclusive() ? bad : again);
                 }
             });
         } else if (!isBlamed(pair) && rounds.isPresent(pair)) {
@@ -268,7 +277,8 @@ final class FaultLocator {
                 cleared.put(end, reading.get().gbps());
                 return true;
             }
-            reading.filter(_ -> good.contains(partner)).ifPresent(against::add);
+            reading.filter(each -> good.contains(partner) && !each.isInconclusive())
+                    .ifPresent(against::add);
         }
         if (against.size() < Partners.NEEDED_TO_BLAME && good.contains(badPartner)) {
             against.add(bad);
@@ -308,9 +318,10 @@ final class FaultLocator {
                 ends.isEmpty() || retests >= MAX_RETESTS ? List.of() : partners.toLoad(ends, true);
         if (!loads.isEmpty()) {
             loadedHosts.add(host);
-            List<Reading> slow = slowOnlyTogether(host, loads);
-            if (!slow.isEmpty()) {
-                badHosts.put(host, slow);
+            if (passesUnderLoad(host, loads, slow -> badHosts.put(host, slow))) {
+                unprovedUnderLoad.remove(host);
+            } else {
+                unprovedUnderLoad.add(host);
             }
         }
     }
@@ -319,41 +330,57 @@ final class FaultLocator {
     private void proveUnderLoad(PortDirection.OfHost host) {
         loadWithGoodHosts(host, evidence::hasMetOwnMark);
         List<PortDirection> ends = toLoad(host, evidence::hasMetOwnMark);
-        if (ends.isEmpty() || Reading.anyStarved(slowAgain)) {
+        if (ends.isEmpty() || slowAgain.stream().anyMatch(Reading::isInconclusive)) {
             return;
         }
         List<List<DirectedPair>> loads =
                 slowAgain.isEmpty() && retests < MAX_RETESTS ? partners.toLoad(ends, false) : List.of();
-        List<Reading> slow = slowOnlyTogether(host, loads);
-        if (loads.isEmpty() ? evidence.passedTogether(host) < 2 : !slow.isEmpty() && !Reading.anyStarved(slow)) {
-            unprovedUnderLoad.add(host.host());
+        if (loads.isEmpty() ? evidence.passedTogether(host) < 2 : !passesUnderLoad(host, loads, _ -> {})) {
+            unprovedUnderLoad.add(host);
         }
     }
 
-    /** Runs the nearest, the middle and the farthest load. Returns what was slow in all three, and passes alone. */
-    private List<Reading> slowOnlyTogether(PortDirection.OfHost host, List<List<DirectedPair>> loads) {
+    /**
+     * Runs the nearest, the middle and the farthest load, until each port has passed in one. A host also passes if too few
+     * CPUs are free to drive all its ports, because that is no hardware fault.
+     *
+     * @param slowOnlyTogether is given the readings, if any, that were slow in every load and pass alone
+     */
+    private boolean passesUnderLoad(
+            PortDirection.OfHost host, List<List<DirectedPair>> loads, Consumer<List<Reading>> slowOnlyTogether) {
         Set<Port> alwaysSlow = new HashSet<>(partners.portsOf(host.host()));
-        List<Reading> slow = List.of();
-        for (int i = 0; i < ATTEMPTS && !loads.isEmpty() && !alwaysSlow.isEmpty(); i++) {
-            slow = retest(loads.get(i * (loads.size() - 1) / (ATTEMPTS - 1))).stream()
-                    .filter(reading -> !reading.isGood() && alwaysSlow.contains(host.portIn(reading.way())))
-                    .toList();
-            alwaysSlow.retainAll(
-                    slow.stream().map(reading -> host.portIn(reading.way())).toList());
-        }
-        List<Reading> passAlone = new ArrayList<>();
-        for (Reading reading : slow) {
-            if (!badAlone.contains(reading.way())) {
-                retestAlone(reading.way()).ifPresent(alone -> {
-                    if (alone.isGood()) {
-                        passAlone.add(reading);
-                    } else {
-                        investigate(alone);
-                    }
-                });
+        List<List<Reading>> slowLoads = new ArrayList<>();
+        boolean shortOfCpu = false;
+        for (int i = 0; i < ATTEMPTS; i++) {
+            List<Reading> readings = retest(loads.get(i * (loads.size() - 1) / (ATTEMPTS - 1)));
+            List<Reading> slow =
+                    readings.stream().filter(reading -> !reading.isGood()).toList();
+            if (slow.stream().anyMatch(Reading::isInconclusive)) {
+                shortOfCpu = true;
+            } else if (!readings.isEmpty()) {
+                alwaysSlow.retainAll(
+                        slow.stream().map(reading -> host.portIn(reading.way())).toList());
+                if (alwaysSlow.isEmpty()) {
+                    return true;
+                }
+                slowLoads.add(slow);
             }
         }
-        return passAlone;
+        slowLoads.reversed().stream()
+                .map(slow -> slow.stream()
+                        .filter(reading ->
+                                alwaysSlow.contains(host.portIn(reading.way())) && passesAlone(reading.way()))
+                        .toList())
+                .filter(slow -> !slow.isEmpty())
+                .findFirst()
+                .ifPresent(slowOnlyTogether);
+        return shortOfCpu && slowLoads.isEmpty();
+    }
+
+    private boolean passesAlone(DirectedPair pair) {
+        Optional<Reading> alone = badAlone.contains(pair) || isBlamed(pair) ? Optional.empty() : retestAlone(pair);
+        alone.filter(reading -> !reading.isGood()).ifPresent(this::investigate);
+        return alone.filter(Reading::isGood).isPresent();
     }
 
     /** If most pairs passed only when retested, runs them together again to see whether the load is the cause. */

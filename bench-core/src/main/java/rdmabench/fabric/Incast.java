@@ -10,10 +10,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import rdmabench.campaign.DirectedPair;
+import rdmabench.campaign.FailureDiagnosis;
 import rdmabench.campaign.Judge;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Reading;
@@ -35,6 +37,12 @@ final class Incast {
     /** A sender that gets less than this fraction of an equal share is treated unfairly. */
     private static final double FAIR_SHARE = 0.5;
 
+    private record Target(List<Port> rail, int index) {
+        Port port() {
+            return rail.get(index);
+        }
+    }
+
     final List<Finding> findings = new ArrayList<>();
     private final Rounds rounds;
     private final List<List<Port>> rails;
@@ -50,43 +58,40 @@ final class Incast {
 
     void run(Consumer<String> progress) {
         Estimate estimate = new Estimate(progress);
-        List<Integer> hosts = rails.stream()
-                .flatMap(List::stream)
-                .map(port -> port.host)
-                .distinct()
-                .sorted()
-                .toList();
-        for (int i = 0; i < hosts.size(); i++) {
-            estimate.show("Incast " + (i + 1) + " of " + hosts.size(), (double) i / hosts.size());
-            int host = hosts.get(i);
-            List<List<DirectedPair>> groups = rails.stream()
-                    .map(rail ->
-                            toward(host, rail.stream().filter(rounds::isPresent).toList()))
+        Map<Integer, List<Target>> hosts = rails.stream()
+                .flatMap(rail -> IntStream.range(0, rail.size()).mapToObj(index -> new Target(rail, index)))
+                .collect(Collectors.groupingBy(target -> target.port().host, TreeMap::new, Collectors.toList()));
+        int done = 0;
+        for (List<Target> targets : hosts.values()) {
+            estimate.show("Incast " + (done + 1) + " of " + hosts.size(), (double) done / hosts.size());
+            done++;
+            List<List<DirectedPair>> groups = targets.stream()
+                    .map(this::toward)
                     .filter(pairs -> pairs.size() > 1)
                     .toList();
             for (List<DirectedPair> batch :
                     Schedule.batches(groups, Math.min(MAX_PAIRS_A_HOST, rounds.spec.parallel()))) {
-                // What looks bad is run once more, with the target's other ports idle.
-                measure(batch)
-                        .forEach(first -> (judge(first).isEmpty()
-                                        ? List.of(first)
-                                        : measure(
-                                                first.stream().map(Reading::way).toList()))
-                                .forEach(this::count));
+                for (List<Reading> first : measure(batch)) {
+                    if (judge(first).isEmpty()) {
+                        count(first);
+                    } else {
+                        // A bad result is measured again, with the target's other ports idle.
+                        measure(first.stream().map(Reading::way).toList()).forEach(this::count);
+                    }
+                }
             }
         }
     }
 
     /** The senders are spread over the whole rail. */
-    private List<DirectedPair> toward(int host, List<Port> rail) {
-        int count = Math.min(rail.size() - 1, Math.min(MAX_SENDERS, rounds.spec.parallel()));
-        return IntStream.range(0, rail.size())
-                .filter(index -> rail.get(index).host == host)
-                .boxed()
-                .flatMap(target -> IntStream.range(0, count)
-                        .mapToObj(i -> new DirectedPair(
-                                rail.get((target + 1 + i * (rail.size() - 1) / count) % rail.size()),
-                                rail.get(target))))
+    private List<DirectedPair> toward(Target target) {
+        List<Port> rail = target.rail();
+        int others = rail.size() - 1;
+        int count = Math.min(others, Math.min(MAX_SENDERS, rounds.spec.parallel()));
+        return IntStream.range(0, count)
+                .mapToObj(i -> new DirectedPair(
+                        rail.get((target.index() + 1 + i * others / count) % rail.size()), target.port()))
+                .filter(rounds::isPresent)
                 .toList();
     }
 
@@ -133,6 +138,11 @@ final class Incast {
                 .orElseThrow();
         String remedy =
                 "set PFC and ECN for one priority on hosts and switches, and send in it with --tclass; on InfiniBand, check the congestion control and the routing";
+        Optional<Reading> starved =
+                readings.stream().filter(Reading::isInconclusive).findFirst();
+        if (sum < mark && starved.isPresent()) {
+            return List.of(FailureDiagnosis.ofStarved(starved.get().way().from().end()));
+        }
         if (sum < mark) {
             return List.of(Fault.INCAST_COLLAPSE.on(
                     target,
@@ -153,7 +163,7 @@ final class Incast {
                             "the traffic did not all cross this port's cable: check the routes and ARP settings, and test again"));
         }
         // A sender that is at its own ceiling could not take a larger share.
-        return !least.isGood() && least.gbps() < FAIR_SHARE * sum / readings.size()
+        return !least.isGood() && !least.isInconclusive() && least.gbps() < FAIR_SHARE * sum / readings.size()
                 ? List.of(Fault.INCAST_UNFAIR.on(
                         target,
                         "its senders get unequal shares",

@@ -31,7 +31,7 @@ final class Partners {
     private final Rounds rounds;
     private final Evidence evidence;
     private final Predicate<PortDirection> isBlamed;
-    private final Set<String> failedPlaces = new HashSet<>();
+
     private final Set<String> failedHosts = new HashSet<>();
 
     /** {@code findings} are those of the hosts' inventories. */
@@ -45,7 +45,7 @@ final class Partners {
         boolean lowRatesAccepted = rounds.spec.expectations().gbps().isPresent();
         for (Finding finding : findings) {
             if (finding.fails() && !(lowRatesAccepted && Fault.isTrainedLow(finding))) {
-                failedPlaces.add(finding.place());
+
                 failedHosts.add(finding.host());
             }
         }
@@ -56,29 +56,32 @@ final class Partners {
     }
 
     /**
-     * The ports that have no fault and have carried this rate, the nearest first. A host with a fault on another port is
-     * used only if there are too few other hosts.
+     * The proved ports that have carried this rate, the nearest first. A host with any known fault is never used. A host
+     * with an unproved port may still turn out to have one, so it is used only if there are too few others.
      */
     List<Port> goodPorts(PortDirection end, double gbps) {
         List<Port> good = requireNonNull(rounds.rails.get(end.port().rail)).stream()
-                .filter(port -> !port.equals(end.port()) && evidence.hasReached(end.facing(port), gbps) && isGood(port))
+                .filter(port -> !port.equals(end.port())
+                        && evidence.hasReached(end.facing(port), gbps)
+                        && isProved(port)
+                        && !hasFault(port.host))
                 .sorted(Comparator.comparingInt(port -> Math.abs(port.host - end.port().host)))
                 .toList();
-        List<Port> onGoodHosts =
-                good.stream().filter(port -> isGoodHost(port.host)).toList();
-        return onGoodHosts.size() >= NEEDED_TO_BLAME ? onGoodHosts : good;
+        List<Port> onProvedHosts = good.stream()
+                .filter(port -> portsOf(port.host).stream().allMatch(this::isProved))
+                .toList();
+        return onProvedHosts.size() >= NEEDED_TO_BLAME ? onProvedHosts : good;
     }
 
-    private boolean isGood(Port port) {
-        return rounds.isPresent(port)
-                && !failedPlaces.contains(port.toString())
-                && PortDirection.both(port).stream()
-                        .allMatch(end -> evidence.hasMetOwnMark(end) && !isBlamed.test(end));
+    private boolean isProved(Port port) {
+        return rounds.isPresent(port) && PortDirection.both(port).stream().allMatch(evidence::hasMetOwnMark);
     }
 
-    private boolean isGoodHost(int host) {
-        return !failedHosts.contains(portsOf(host).getFirst().end().host())
-                && portsOf(host).stream().allMatch(this::isGood);
+    private boolean hasFault(int host) {
+        return failedHosts.contains(portsOf(host).getFirst().end().host())
+                || portsOf(host).stream()
+                        .flatMap(port -> PortDirection.both(port).stream())
+                        .anyMatch(isBlamed);
     }
 
     /**
@@ -122,23 +125,22 @@ final class Partners {
      * For each host that can load two or more of these ports at once, the pairs that do so. Only the hosts that load the
      * most ports are kept, the nearest first.
      *
-     * @param goodOnly whether a host must have passed under such a load itself
+     * @param goodOnly whether a host must have no known fault, and must have passed under such a load itself
      */
     List<List<DirectedPair>> toLoad(List<PortDirection> ends, boolean goodOnly) {
         PortDirection.OfHost own = ends.getFirst().ofHost();
         Map<Integer, List<DirectedPair>> byHost =
                 new TreeMap<>(Comparator.<Integer>comparingInt(host -> Math.abs(host - own.host()))
                         .thenComparing(Comparator.naturalOrder()));
-        for (int host : hosts.keySet()) {
-            List<DirectedPair> pairs = host == own.host() ? List.of() : pairs(ends, host, goodOnly);
+        for (int host : goodOnly ? evidence.hostsThatPassedTogether() : hosts.keySet()) {
+            List<DirectedPair> pairs =
+                    host == own.host() || (goodOnly && hasFault(host)) ? List.of() : pairs(ends, host, goodOnly);
             int passed = evidence.passedTogether(new PortDirection.OfHost(host, !own.sends()));
             if (pairs.size() > 1 && (!goodOnly || passed >= pairs.size())) {
                 byHost.put(host, pairs);
             }
         }
-        if (byHost.keySet().stream().anyMatch(this::isGoodHost)) {
-            byHost.keySet().removeIf(host -> !isGoodHost(host));
-        }
+
         int most = byHost.values().stream().mapToInt(List::size).max().orElse(0);
         return byHost.values().stream().filter(pairs -> pairs.size() == most).toList();
     }
@@ -146,9 +148,9 @@ final class Partners {
     private List<DirectedPair> pairs(List<PortDirection> ends, int host, boolean goodOnly) {
         return ends.stream()
                 .flatMap(end -> portsOf(host).stream()
-                        .filter(port -> port.rail.equals(end.port().rail) && rounds.marks.canProve(port, end.port()))
+                        .filter(port -> port.rail.equals(end.port().rail) && rounds.marks.canLoad(port, end.port()))
                         .filter(port -> goodOnly
-                                ? isGood(port)
+                                ? isProved(port)
                                 : isUsable(end.facing(port)) && evidence.hasMetOwnMark(end.facing(port)))
                         .map(end::with))
                 .limit(rounds.spec.parallel())

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.Consumer;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Port;
@@ -38,6 +40,9 @@ final class Rounds {
     /** The first failure at each port, which a later pass does not undo. */
     final Map<Port, Reading> failures = new LinkedHashMap<>();
 
+    /** The pairs that were slow at least once because the sender was short of CPU. */
+    final Set<DirectedPair> starved = new LinkedHashSet<>();
+
     final DoubleSummaryStatistics gbps = new DoubleSummaryStatistics();
     final FabricSpec spec;
     long pairs;
@@ -60,8 +65,8 @@ final class Rounds {
         this.testbed = testbed;
         this.spec = spec;
         this.rails = rails;
-        this.marks = new PassMarks(rails.values(), spec.expectations());
-        this.evidence = new Evidence(marks, memory instanceof MemorySpec.GpuMemory);
+        this.marks = new PassMarks(rails.values(), spec.expectations(), memory instanceof MemorySpec.GpuMemory);
+        this.evidence = new Evidence(marks);
         this.memory = memory;
         this.document = document;
         this.progress = progress;
@@ -113,7 +118,7 @@ final class Rounds {
                 evidence::partners);
     }
 
-    /** One direction at a time, as healthy adapters differ in two-pair traffic. */
+    /** One direction at a time, as healthy adapters differ in two-way traffic. */
     private void bothDirections(List<DirectedPair> batch, boolean keep) {
         Map<DirectedPair, List<Reading>> byPair = new LinkedHashMap<>();
         try {
@@ -167,6 +172,7 @@ final class Rounds {
             readings.forEach(evidence::addTraffic);
         } else {
             evidence.add(readings);
+            readings.stream().filter(Reading::isInconclusive).forEach(reading -> starved.add(reading.way()));
         }
         readings.stream()
                 .filter(reading -> reading.failure().isPresent())

@@ -59,7 +59,7 @@ final class Schedule {
                 .toList();
     }
 
-    /** A round for the ports that are short of partners, as their own were absent or lost. Empty if there are none. */
+    /** A round for the ports that are short of partners, because theirs were absent or lost. Empty if there are none. */
     static List<List<DirectedPair>> makeUp(Collection<List<Port>> rails, Function<Port, Set<Port>> partners) {
         Map<List<Integer>, List<DirectedPair>> byHosts = new LinkedHashMap<>();
         for (List<Port> rail : rails) {
@@ -82,7 +82,7 @@ final class Schedule {
         return List.copyOf(byHosts.values());
     }
 
-    /** Packs groups into batches of at most so many ways. Only a group that is larger than that is split. */
+    /** Packs groups into batches of at most so many pairs. Only a group that is larger than that is split. */
     static List<List<DirectedPair>> batches(List<List<DirectedPair>> groups, int most) {
         List<List<DirectedPair>> batches = new ArrayList<>();
         for (List<DirectedPair> group : groups) {

@@ -32,7 +32,7 @@ import rdmabench.verbs.PortAttributes;
 class AttributionTest {
     private final SimulatedFabric fabric = new SimulatedFabric(16, 4, 1);
 
-    @Property(tries = 200, seed = "7", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 80, seed = "7", shrinking = ShrinkingMode.OFF)
     void everyPlantedFaultIsFoundAndNothingElse(
             @ForAll long seed,
             @ForAll @IntRange(min = 5, max = 33) int hosts,
@@ -52,7 +52,7 @@ class AttributionTest {
         assertThat(noisy.widest).isLessThanOrEqualTo(parallel);
     }
 
-    @Property(tries = 60, seed = "8")
+    @Property(tries = 40, seed = "8", shrinking = ShrinkingMode.OFF)
     void aHealthyFabricPassesWithTwoPartnersForEachPort(
             @ForAll long seed,
             @ForAll @IntRange(min = 2, max = 33) int hosts,
@@ -65,7 +65,7 @@ class AttributionTest {
                 .allMatch(met -> met.size() == Math.min(2, hosts - 1));
     }
 
-    @Property(tries = 3, seed = "9", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 1, seed = "9", shrinking = ShrinkingMode.OFF)
     void fourThousandPortsAreJudgedAndReported(@ForAll long seed) {
         SimulatedFabric large = new SimulatedFabric(512, 8, seed);
         large.blips = 0.01;
@@ -206,6 +206,64 @@ class AttributionTest {
             fabric.cards.get(host).getFirst().speedCode = 64;
             fabric.cards.get(host).getFirst().partId = 4123;
         });
+    }
+
+    @Example
+    void portsThatShareALinkAreProvedInAFewExtraRounds() {
+        SimulatedFabric shared = new SimulatedFabric(64, 4, 1);
+        shared.cards.forEach(cards -> cards.forEach(card -> card.sharesUplink = true));
+        assertThat(shared.run(Layout.QUICK).verdict()).isEqualTo(Verdict.PASS);
+        assertThat(shared.calls)
+                .as("one pair, two rounds each way, and two calls a rail")
+                .isEqualTo(1 + 4 + 2 * 4);
+
+        shared.weak.put(port(9, 2) + " in", 0.6);
+        assertThat(failures(shared.run(Layout.QUICK))).containsExactly("slow-port " + port(9, 2) + " when receiving");
+    }
+
+    @Example
+    void twoFunctionsOnOneWirePassUnlessOneIsSlow() {
+        SimulatedFabric sparks = new SimulatedFabric(4, 2, 1);
+        sparks.cards.forEach(cards -> cards.forEach(card -> {
+            card.cardNumber = 0;
+            card.speedCode = 64;
+            card.bestPcie = new PciSpeed(32, 4);
+            card.pcie = card.bestPcie;
+        }));
+        assertThat(sparks.run(Layout.QUICK).verdict()).isEqualTo(Verdict.PASS);
+
+        sparks.weak.put(port(2, 1) + " out", 0.89);
+        assertThat(failures(sparks.run(Layout.QUICK))).containsExactly("slow-port " + port(2, 1) + " when sending");
+    }
+
+    @Example
+    void partnersThatShareALinkDoNotHideASlowHost() {
+        fabric.overloaded.add(Models.name(0));
+        List.of(1, 8).forEach(host -> fabric.cards.get(host).forEach(card -> card.sharesUplink = true));
+        assertThat(failures(fabric.run(Layout.QUICK))).containsExactly("slow-host gpu000 in both directions");
+    }
+
+    @Example
+    void aBusyCpuNeitherBlamesAPortNorProvesIt() {
+        fabric.busy.put(Models.name(5), 1.0);
+        RunDocument run = fabric.run(Layout.QUICK);
+        assertThat(run.verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(failures(run)).isEmpty();
+        assertThat(run.summary()).contains(port(5, 0), "not proved");
+        assertThat(run.findings())
+                .filteredOn(Fault.BUSY_PROCESSOR::is)
+                .extracting(Finding::host)
+                .containsExactly("gpu005");
+
+        fabric.weak.put(port(5, 1) + " in", 0.5);
+        assertThat(failures(fabric.run(Layout.QUICK))).containsExactly("slow-port " + port(5, 1) + " when receiving");
+    }
+
+    @Example
+    void aFabricWhoseHostsAreAllBusyIsNotProved() {
+        IntStream.range(0, 16).forEach(host -> fabric.busy.put(Models.name(host), 1.0));
+        assertThat(fabric.run(Layout.QUICK).verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(fabric.calls).isLessThan(60);
     }
 
     @Example

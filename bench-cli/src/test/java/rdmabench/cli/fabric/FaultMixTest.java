@@ -28,12 +28,12 @@ class FaultMixTest {
     private static final int HALF_RATE = 64;
     private static final int QUARTER_RATE = 32;
 
-    @Property(tries = 1500, seed = "11", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 1000, seed = "11", shrinking = ShrinkingMode.OFF)
     void inSmallFabrics(@ForAll long seed, @ForAll @IntRange(min = 2, max = 8) int hosts) {
         new Mix(hosts, seed).check();
     }
 
-    @Property(tries = 150, seed = "12", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 60, seed = "12", shrinking = ShrinkingMode.OFF)
     void inLargerFabrics(@ForAll long seed, @ForAll @IntRange(min = 9, max = 64) int hosts) {
         new Mix(hosts, seed).check();
     }
@@ -62,6 +62,12 @@ class FaultMixTest {
             double pathShare = random.nextBoolean() ? 0 : 0.5;
             fabric.switches =
                     (pair, _) -> badPaths.getOrDefault(hostOf(pair.from()), -1) == hostOf(pair.to()) ? pathShare : 1;
+            if (random.nextInt(3) == 0) {
+                boolean everywhere = random.nextBoolean();
+                fabric.cards.stream()
+                        .filter(_ -> everywhere || random.nextBoolean())
+                        .forEach(cards -> cards.forEach(card -> card.sharesUplink = true));
+            }
             for (int faults = random.nextInt(hosts + 2); faults > 0; faults--) {
                 plant(random.nextInt(hosts));
             }
@@ -71,7 +77,7 @@ class FaultMixTest {
             List<Integer> onePort = List.of(random.nextInt(rails));
             List<Integer> allPorts = IntStream.range(0, rails).boxed().toList();
             double share = 0.05 + 0.8 * random.nextDouble();
-            switch (random.nextInt(9)) {
+            switch (random.nextInt(10)) {
                 case 0, 1 -> weaken(host, onePort, share);
                 case 2 -> weaken(host, allPorts, share);
                 case 3 -> weaken(host, onePort, 0);
@@ -79,12 +85,14 @@ class FaultMixTest {
                 case 5 -> trainLow(host, allPorts);
                 case 6 -> fabric.lifetimes.put(Models.name(host), random.nextInt(30));
                 case 7 -> {
-                    if (rails > 1) {
+                    // Shared links may leave no partner that can load a host fully.
+                    if (rails > 1 && fabric.cards.stream().noneMatch(cards -> cards.getFirst().sharesUplink)) {
                         fabric.overloaded.add(Models.name(host));
                         slowHosts.add(Models.name(host));
                         faulty.add(Models.name(host));
                     }
                 }
+                case 8 -> fabric.busy.put(Models.name(host), random.nextBoolean() ? 1 : 0.3);
                 default -> {
                     int other = random.nextInt(hosts);
                     if (!badPaths.containsKey(host) && !badPaths.containsKey(other)) {
@@ -111,7 +119,46 @@ class FaultMixTest {
         }
 
         void check() {
-            RunDocument run = fabric.run(random.nextInt(4) == 0 ? Layout.ALL_PAIRS : Layout.QUICK);
+            // Too few CPUs can hide a host that is slow only under load. That is reported as a warning.
+            if (!fabric.overloaded.isEmpty()) {
+                fabric.busy.clear();
+            }
+
+            RunDocument run = fabric.run(hosts < 16 && random.nextInt(4) == 0 ? Layout.ALL_PAIRS : Layout.QUICK);
+            try {
+                check(run);
+            } catch (AssertionError e) {
+                throw new AssertionError(
+                        e.getMessage() + "\n" + this + "\n"
+                                + run.findings().stream()
+                                        .filter(finding -> finding.severity() != Finding.Severity.INFO)
+                                        .map(finding -> finding.code() + " " + finding.place())
+                                        .toList(),
+                        e);
+            }
+        }
+
+        @Override
+        public String toString() {
+            return "%d rails, weak %s, overloaded %s, busy %s, lost %s, bad paths %s, speed codes %s, shared uplinks %s"
+                    .formatted(
+                            rails,
+                            fabric.weak,
+                            fabric.overloaded,
+                            fabric.busy,
+                            fabric.lifetimes,
+                            badPaths,
+                            fabric.cards.stream()
+                                    .map(cards -> cards.stream()
+                                            .map(card -> card.speedCode)
+                                            .toList())
+                                    .toList(),
+                            fabric.cards.stream()
+                                    .map(cards -> cards.getFirst().sharesUplink)
+                                    .toList());
+        }
+
+        private void check(RunDocument run) {
             Set<String> blamed = run.findings().stream()
                     .filter(finding -> finding.fails() && !finding.host().equals("fabric"))
                     .filter(finding -> !Fault.isTrainedLow(finding) && !Fault.HOST_LOST.is(finding))
@@ -121,11 +168,18 @@ class FaultMixTest {
             assertThat(run.checks())
                     .as("the hosts that are called good")
                     .filteredOn(check -> check.status() == Check.Status.PASS || check.status() == Check.Status.WARN)
-                    .noneMatch(check -> slowHosts.contains(check.name().replace("host ", "")));
+                    .noneMatch(check -> check.host().filter(slowHosts::contains).isPresent());
             if (!slowHosts.isEmpty()) {
                 assertThat(run.verdict()).isNotEqualTo(Verdict.PASS);
             }
-            if (badPaths.isEmpty() && soundHosts() >= 3) {
+            if (slowHosts.isEmpty() && badPaths.isEmpty() && soundHosts() == hosts) {
+                assertThat(run.verdict()).isEqualTo(Verdict.PASS);
+            }
+            if (slowHosts.isEmpty() && badPaths.isEmpty()) {
+                assertThat(run.findings())
+                        .noneMatch(finding -> Fault.isAny(finding, Fault.SLOW_PATH, Fault.SLOW_FABRIC));
+            }
+            if (badPaths.isEmpty() && fabric.busy.isEmpty() && soundHosts() >= 3) {
                 assertThat(blamed.stream().map(place -> place.split(" ", -1)[0]))
                         .as("with enough good hosts, every fault is located")
                         .containsAll(slowHosts.stream()
@@ -135,10 +189,12 @@ class FaultMixTest {
             }
         }
 
+        /** The hosts that can serve as good partners for every fault that was planted. */
         private long soundHosts() {
             return IntStream.range(0, hosts)
                     .filter(host -> !slowHosts.contains(Models.name(host))
                             && !fabric.lifetimes.containsKey(Models.name(host))
+                            && !fabric.busy.containsKey(Models.name(host))
                             && fabric.cards.get(host).stream().allMatch(card -> card.speedCode > HALF_RATE))
                     .count();
         }

@@ -7,6 +7,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import rdmabench.model.AdapterInfo;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkRate;
@@ -25,17 +26,34 @@ final class Models {
         int speedCode = 128;
         int partId = 4129;
         int mtuBytes = 4096;
-        PciSpeed pcie = new PciSpeed(32, 16);
+        PciSpeed bestPcie = new PciSpeed(32, 16);
+        PciSpeed pcie = bestPcie;
         PortAttributes.State state = PortAttributes.State.ACTIVE;
+
+        /** The same for the functions of one card. */
+        int cardNumber;
+
+        /** Whether it shares a PCIe switch, and that switch's one x16 link, with the next or the previous card. */
+        boolean sharesUplink;
+
         private final int slot;
 
         Card(int slot) {
             this.slot = slot;
+            cardNumber = slot;
             name = "mlx5_" + slot;
         }
 
         private AdapterInfo of(String host) {
             String address = "0000:%02x:00.0".formatted(0x18 + 0x10 * slot);
+            List<PciPath.Hop> hops = new ArrayList<>(List.of(new PciPath.Hop(address, pcie, bestPcie)));
+            if (sharesUplink) {
+                Stream.of(
+                                "0000:02:%02x.0".formatted(slot),
+                                "0000:01:%02x.0".formatted(slot / 2),
+                                "0000:00:%02x.0".formatted(slot / 2))
+                        .forEach(bridge -> hops.add(new PciPath.Hop(bridge, bestPcie, bestPcie)));
+            }
             PortInfo port = new PortInfo(
                     1,
                     state,
@@ -60,13 +78,12 @@ final class Models {
                     firmware,
                     Optional.empty(),
                     host + slot,
-                    host + slot,
+                    host + cardNumber,
                     false,
                     false,
                     false,
                     true,
-                    Optional.of(new PciPath(
-                            address, List.of(new PciPath.Hop(address, pcie, new PciSpeed(32, 16))), Optional.empty())),
+                    Optional.of(new PciPath(address, hops, Optional.empty())),
                     OptionalInt.of(0),
                     Optional.of("0-31"),
                     Optional.empty(),

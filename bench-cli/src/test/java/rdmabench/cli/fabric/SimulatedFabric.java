@@ -21,6 +21,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rdmabench.agent.client.Link;
@@ -29,6 +30,7 @@ import rdmabench.agent.protocol.TrafficClass;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Judge;
 import rdmabench.campaign.Port;
+import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.PortLog;
 import rdmabench.campaign.Reading;
 import rdmabench.campaign.Testbed;
@@ -37,6 +39,7 @@ import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
 import rdmabench.diagnosis.Ceilings;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.diagnosis.SharedLimit;
 import rdmabench.document.Json;
 import rdmabench.fabric.FabricRun;
 import rdmabench.fabric.FabricSpec;
@@ -66,6 +69,9 @@ final class SimulatedFabric implements Testbed {
     /** Hosts that are slow when several of their ports run. */
     final Set<String> overloaded = new HashSet<>();
 
+    /** By host, the chance that a busy CPU halves a figure that it sends. */
+    final Map<String, Double> busy = new HashMap<>();
+
     /** The ports whose next probe arrives corrupt. */
     final Set<String> corruptOnce = new HashSet<>();
 
@@ -90,6 +96,8 @@ final class SimulatedFabric implements Testbed {
     int calls;
     int widest;
     private final Random random;
+    private final Map<PortDirection, List<SharedLimit>> limits = new HashMap<>();
+    private final Map<Port, Double> ceilings = new HashMap<>();
     private Expectations expectations = Expectations.DEFAULT;
 
     SimulatedFabric(int hosts, int rails, long seed) {
@@ -165,59 +173,80 @@ final class SimulatedFabric implements Testbed {
     public List<Reading> write(List<DirectedPair> ways, Load load, MemorySpec.Location memory) {
         calls++;
         widest = Math.max(widest, ways.size());
-        Map<String, Long> hostLoads = ways.stream()
-                .flatMap(SimulatedFabric::hosts)
-                .collect(Collectors.groupingBy(host -> host, Collectors.counting()));
+        Map<String, Long> hostLoads = load == Load.INCAST
+                ? Map.of()
+                : ways.stream()
+                        .flatMap(SimulatedFabric::hosts)
+                        .collect(Collectors.groupingBy(host -> host, Collectors.counting()));
         Map<Port, Long> senders = ways.stream().collect(Collectors.groupingBy(DirectedPair::to, Collectors.counting()));
-        return ways.stream()
-                .filter(way -> hosts(way).allMatch(host -> loss(host).isEmpty()))
-                .map(way -> {
-                    assertThat(way.from()
-                                    .end()
-                                    .adapter()
-                                    .pci()
-                                    .orElseThrow()
-                                    .address()
-                                    .equals(way.to()
-                                            .end()
-                                            .adapter()
-                                            .pci()
-                                            .orElseThrow()
-                                            .address()))
-                            .as("one rail")
-                            .isTrue();
-                    Set<String> met = partners.get(way.from().toString());
-                    if (met.size() < 2) {
-                        met.add(way.to().toString());
-                    }
-                    double share = Math.min(
-                            1,
-                            Math.min(
-                                            left(way.from(), " out", load == Load.INCAST ? Map.of() : hostLoads),
-                                            left(way.to(), " in", load == Load.INCAST ? Map.of() : hostLoads))
-                                    / ceiling(way.from(), way.to()));
-                    if (memory instanceof MemorySpec.GpuMemory
-                            && (distantGpus.contains(way.from().toString())
-                                    || distantGpus.contains(way.to().toString()))) {
-                        share /= 2;
-                    }
-                    share = Math.min(share, switches.applyAsDouble(way, ways.size()));
-                    if (load == Load.INCAST) {
-                        share *= incast.applyAsDouble(way) / senders.get(way.to());
+        Map<Object, Long> users = load == Load.INCAST
+                ? Map.of()
+                : ways.stream()
+                        .flatMap(this::limits)
+                        .collect(Collectors.groupingBy(SharedLimit::key, Collectors.counting()));
+        List<Reading> readings = new ArrayList<>();
+        for (DirectedPair way : ways) {
+            if (hosts(way).anyMatch(host -> loss(host).isPresent())) {
+                continue;
+            }
+            meet(way);
+            double ceiling = ceiling(way.from(), way.to());
+            double allowed = limits(way)
+                            .mapToDouble(limit -> limit.gbps() / users.getOrDefault(limit.key(), 1L))
+                            .reduce(ceiling, Math::min)
+                    / ceiling;
+            double share = DoubleStream.of(
+                            allowed,
+                            left(way.from(), " out", hostLoads) / ceiling,
+                            left(way.to(), " in", hostLoads) / ceiling,
+                            switches.applyAsDouble(way, ways.size()))
+                    .min()
+                    .orElseThrow();
+            if (memory instanceof MemorySpec.GpuMemory
+                    && (distantGpus.contains(way.from().toString())
+                            || distantGpus.contains(way.to().toString()))) {
+                share /= 2;
+            }
+            if (load == Load.INCAST) {
+                share *= incast.applyAsDouble(way) / senders.get(way.to());
+            } else if (load == Load.TOGETHER && random.nextDouble() < blips) {
+                share /= 2;
+            }
+            boolean starved =
+                    random.nextDouble() < busy.getOrDefault(way.from().end().host(), 0.0);
+            readings.add(
+                    reading(way, share * (starved ? 0.5 : 1) * (0.94 + 0.05 * random.nextDouble()), allowed, starved));
+        }
+        return readings;
+    }
 
-                    } else if (load == Load.TOGETHER && random.nextDouble() < blips) {
-                        share *= 0.5;
-                    }
-                    return reading(way, share * (0.94 + 0.05 * random.nextDouble()));
-                })
-                .toList();
+    private void meet(DirectedPair way) {
+        assertThat(way.from().end().adapter().pci().orElseThrow().address())
+                .as("one rail")
+                .isEqualTo(way.to().end().adapter().pci().orElseThrow().address());
+        Set<String> met = partners.get(way.from().toString());
+        if (met.size() < 2) {
+            met.add(way.to().toString());
+        }
+    }
+
+    private Stream<SharedLimit> limits(DirectedPair way) {
+        return way.ends().stream().flatMap(end -> limits.computeIfAbsent(end, SimulatedFabric::limitsAt).stream());
+    }
+
+    private static List<SharedLimit> limitsAt(PortDirection end) {
+        List<SharedLimit> outThenIn =
+                Ceilings.sharedLimits(end.port().end(), end.port().end());
+        int half = outThenIn.size() / 2;
+        return end.sends() ? outThenIn.subList(0, half) : outThenIn.subList(half, 2 * half);
     }
 
     /** The Gb/s that a port can carry in one direction, given how many ports of each host run. */
     private double left(Port port, String direction, Map<String, Long> hostLoads) {
         String host = port.end().host();
         double loaded = overloaded.contains(host) && hostLoads.getOrDefault(host, 0L) > 1 ? 0.6 : 1;
-        return ceiling(port, port) * Math.min(loaded, weak.getOrDefault(port + direction, 1.0));
+        return ceilings.computeIfAbsent(port, _ -> ceiling(port, port))
+                * Math.min(loaded, weak.getOrDefault(port + direction, 1.0));
     }
 
     private static double ceiling(Port a, Port b) {
@@ -228,9 +257,13 @@ final class SimulatedFabric implements Testbed {
         return Stream.of(way.from().end().host(), way.to().end().host());
     }
 
-    private Reading reading(DirectedPair way, double share) {
+    /** {@code share} and {@code allowed} are fractions of the pair's ceiling: what it carried, and what shared links left it. */
+    private Reading reading(DirectedPair way, double share, double allowed, boolean starved) {
         Link link = link(way);
-        Judge judge = new Judge(link, expectations);
+        Judge judge = new Judge(
+                link,
+                new Expectations(
+                        expectations.minPercent() * allowed, expectations.gbps(), expectations.maxLatencyUs()));
         if (corruptOnce.remove(way.from().toString())) {
             Finding corrupt = Fault.CORRUPT_DATA.on(way.to().end(), "corrupt data", "offset 0", "check the adapters");
             return new Reading(way, link, judge, Optional.empty(), Optional.of(corrupt), false);
@@ -248,7 +281,7 @@ final class SimulatedFabric implements Testbed {
         long messages = (long) (share * judge.ceiling().orElseThrow().gbps() * 250e6 / Byte.SIZE / PLAN.sizeBytes());
         Measurement measurement = PLAN.measurement(
                 Flow.A_TO_B, Bandwidth.of(new Throughput(PLAN.sizeBytes(), messages, 250_000_000, 0, 0)));
-        return new Reading(way, link, judge, Optional.of(measurement), Optional.empty(), false);
+        return new Reading(way, link, judge, Optional.of(measurement), Optional.empty(), starved);
     }
 
     @Override
