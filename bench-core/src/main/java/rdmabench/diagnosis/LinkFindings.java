@@ -17,6 +17,13 @@ public final class LinkFindings {
     public static List<Finding> of(LinkEnd a, LinkEnd b) {
         List<Finding> findings = new ArrayList<>(HostFindings.of(a));
         findings.addAll(HostFindings.of(b));
+        findings.addAll(between(a, b));
+        return findings.stream().distinct().toList();
+    }
+
+    /** Only the mismatches. */
+    public static List<Finding> between(LinkEnd a, LinkEnd b) {
+        List<Finding> findings = new ArrayList<>();
         if (a.port().linkLayer() != b.port().linkLayer()) {
             findings.add(Fault.LINK_LAYER_MISMATCH.on(
                     b,
@@ -28,7 +35,7 @@ public final class LinkFindings {
             lesser(b, a, findings);
             addressing(a, b, findings);
         }
-        return findings.stream().distinct().toList();
+        return findings;
     }
 
     private static void lesser(LinkEnd end, LinkEnd peer, List<Finding> findings) {

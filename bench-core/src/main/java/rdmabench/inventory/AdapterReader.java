@@ -15,6 +15,7 @@ import rdmabench.model.AdapterInfo;
 import rdmabench.model.GidInfo;
 import rdmabench.model.LinkRate;
 import rdmabench.model.PortInfo;
+import rdmabench.model.QueueLimits;
 import rdmabench.os.IpAddresses;
 import rdmabench.os.Sysfs;
 import rdmabench.os.Topology;
@@ -62,7 +63,11 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
                 sysfs.read(folder + "/board_id")
                         .filter(id -> !id.isEmpty())
                         .or(() -> function.flatMap(this::subsystemId)),
-                function.flatMap(this::managesNvSwitches));
+                function.flatMap(this::managesNvSwitches),
+                Optional.of(new QueueLimits(
+                        attributes.maxQueueDepth(),
+                        attributes.maxCompletions(),
+                        Math.min(attributes.maxReadsAsTarget(), attributes.maxReadsAsInitiator()))));
     }
 
     private Optional<String> subsystemId(String function) {

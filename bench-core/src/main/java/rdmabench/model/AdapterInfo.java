@@ -36,7 +36,8 @@ public record AdapterInfo(
         Optional<NearestGpu> gpu,
         List<PortInfo> ports,
         Optional<String> boardId,
-        Optional<Boolean> managesNvSwitches) {
+        Optional<Boolean> managesNvSwitches,
+        Optional<QueueLimits> queueLimits) {
     /** Puts {@code mlx5_2} before {@code mlx5_10}. */
     public static final Comparator<String> NAME_ORDER = Comparator.comparing(AdapterInfo::seriesOf)
             .thenComparingInt(String::length)

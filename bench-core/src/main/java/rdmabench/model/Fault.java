@@ -81,6 +81,12 @@ public enum Fault {
     ODD_ONE_OUT(Finding.Severity.WARN),
     NOT_TESTED(Finding.Severity.WARN),
     NOT_PROVED(Finding.Severity.WARN),
+    UNSUPPORTED(Finding.Severity.WARN),
+    CM_UNUSABLE(Finding.Severity.WARN),
+    RETRY_DROPPED(Finding.Severity.WARN),
+    CROSSED_RAILS(Finding.Severity.WARN),
+    SLOW_TOGETHER(Finding.Severity.FAIL),
+    READS_LIMITED(Finding.Severity.INFO),
     SOFTWARE_DEVICE(Finding.Severity.INFO),
     EVIDENCE_UNKNOWN(Finding.Severity.INFO);
 

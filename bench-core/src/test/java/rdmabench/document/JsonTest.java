@@ -84,6 +84,7 @@ class JsonTest {
                         Optional.empty())),
                 List.of(port),
                 Optional.empty(),
+                Optional.empty(),
                 Optional.empty());
         return new Inventory(
                 "a",

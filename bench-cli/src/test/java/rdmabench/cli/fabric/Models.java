@@ -89,6 +89,7 @@ final class Models {
                     Optional.empty(),
                     List.of(port),
                     Optional.empty(),
+                    Optional.empty(),
                     Optional.empty());
         }
     }
