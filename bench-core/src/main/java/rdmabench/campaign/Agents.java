@@ -2,6 +2,8 @@ package rdmabench.campaign;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,40 +14,40 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import rdmabench.agent.client.Agent;
 import rdmabench.agent.client.Link;
-import rdmabench.agent.launch.Host;
 import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.TrafficClass;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.model.Finding;
 import rdmabench.model.PortChoice;
 import rdmabench.model.RunEvent;
 import rdmabench.os.Resource;
+import rdmabench.os.RunException;
 import rdmabench.spec.MemorySpec;
 
 /** The testbed of real hosts. Closing it ends their agents. */
 public final class Agents implements Testbed, Resource {
-    /** More clients starting at once would starve each other past the timeout. */
+    /** More logins at once would slow each other down past the timeout. */
     private static final int STARTING_AT_ONCE = 32;
 
-    private final List<Host> hosts;
-    private final Function<Host, Agent> launcher;
+    private final List<Contact> hosts;
     private final TrafficClass traffic;
     private final Consumer<String> progress;
     private final ConcurrentWrites writes;
-    private final Map<String, Agent> agents = new ConcurrentHashMap<>();
+    private final LinkHistory history = new LinkHistory();
+    private final Map<Integer, Agent> agents = new ConcurrentHashMap<>();
     private final Map<String, String> losses = new ConcurrentHashMap<>();
     private final Map<Port, PortLog> logs = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    public Agents(
-            List<Host> hosts,
-            Function<Host, Agent> launcher,
-            TrafficClass traffic,
-            Expectations expectations,
-            Consumer<String> progress) {
+    /** A host as the user named it, and how to start or reach its agent. */
+    public record Contact(String name, Supplier<Agent> agent) {}
+
+    public Agents(List<Contact> hosts, TrafficClass traffic, Expectations expectations, Consumer<String> progress) {
         this.hosts = hosts;
-        this.launcher = launcher;
         this.traffic = traffic;
         this.progress = progress;
         this.writes = new ConcurrentWrites(this, expectations);
@@ -55,10 +57,10 @@ public final class Agents implements Testbed, Resource {
     public List<Site> reach() {
         Semaphore starting = new Semaphore(STARTING_AT_ONCE);
         AtomicInteger tried = new AtomicInteger();
-        return each(hosts, host -> {
+        return each(IntStream.range(0, hosts.size()).boxed().toList(), index -> {
             starting.acquireUninterruptibly();
             try {
-                return Optional.of(reach(host));
+                return Optional.of(reach(index));
             } finally {
                 starting.release();
                 progress.accept("Reaching the hosts: " + tried.incrementAndGet() + " of " + hosts.size());
@@ -66,11 +68,12 @@ public final class Agents implements Testbed, Resource {
         });
     }
 
-    private Site reach(Host host) {
+    private Site reach(int index) {
+        Contact host = hosts.get(index);
         try {
             if (!closed) {
-                Agent agent = launcher.apply(host);
-                agents.put(host.name(), agent);
+                Agent agent = host.agent().get();
+                agents.put(index, agent);
                 if (closed) {
                     agent.close();
                 }
@@ -83,16 +86,21 @@ public final class Agents implements Testbed, Resource {
     }
 
     @Override
-    public Link link(DirectedPair way) {
-        return Link.between(agent(way.from()), choice(way.from()), agent(way.to()), choice(way.to()), traffic);
+    public Link link(DirectedPair pair) {
+        return Link.between(
+                agent(pair.from()),
+                pair.from().end(),
+                agent(pair.to()),
+                pair.to().end(),
+                traffic);
+    }
+
+    TestedLink tested(DirectedPair pair) {
+        return new TestedLink(pair, link(pair), history);
     }
 
     private Agent agent(Port port) {
-        return requireNonNull(agents.get(port.end().host()));
-    }
-
-    private static PortChoice choice(Port port) {
-        return PortChoice.of(port.end().adapter().name(), port.end().port().number());
+        return requireNonNull(agents.get(port.host));
     }
 
     @Override
@@ -104,8 +112,8 @@ public final class Agents implements Testbed, Resource {
     }
 
     @Override
-    public List<Reading> write(List<DirectedPair> ways, Load load, MemorySpec.Location memory) {
-        return writes.run(ways, load, memory);
+    public List<Reading> write(List<DirectedPair> pairs, Load load, MemorySpec.Location memory) {
+        return writes.run(pairs, load, memory);
     }
 
     @Override
@@ -114,14 +122,31 @@ public final class Agents implements Testbed, Resource {
     }
 
     @Override
-    public Map<Port, PortLog> readPorts(Consumer<RunEvent> events) {
-        each(List.copyOf(logs.values()), log -> Optional.of(log.update())).forEach(news -> news.forEach(events));
-        return logs;
+    public void requireAll() {
+        hosts.forEach(host -> loss(host.name()).ifPresent(cause -> {
+            throw new RunException(cause);
+        }));
+    }
+
+    @Override
+    public List<Finding> warnings() {
+        return history.warnings();
+    }
+
+    @Override
+    public Map<Port, PortLog> readPorts(Collection<Port> ports, Consumer<RunEvent> events) {
+        Map<Port, PortLog> wanted = new LinkedHashMap<>();
+        ports.forEach(port -> Optional.ofNullable(logs.get(port)).ifPresent(log -> wanted.put(port, log)));
+        each(List.copyOf(wanted.values()), log -> Optional.of(log.update())).forEach(news -> news.forEach(events));
+        return wanted;
     }
 
     private void lose(AgentException e) {
-        losses.putIfAbsent(e.host(), String.valueOf(e.getMessage()));
-        Optional.ofNullable(agents.get(e.host())).ifPresent(Agent::close);
+        if (losses.putIfAbsent(e.host(), String.valueOf(e.getMessage())) == null) {
+            agents.values().stream()
+                    .filter(agent -> agent.host().equals(e.host()))
+                    .forEach(Agent::close);
+        }
     }
 
     /** Works on all the items at once, and returns the results in their order. An agent that cannot go on is dropped. */

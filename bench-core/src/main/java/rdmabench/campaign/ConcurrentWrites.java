@@ -6,8 +6,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.Trial;
@@ -15,9 +16,10 @@ import rdmabench.agent.client.TrialException;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.diagnosis.Judge;
+import rdmabench.diagnosis.SharedCeilings;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Ceiling;
-import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.os.CloseStack;
@@ -33,45 +35,30 @@ final class ConcurrentWrites {
     private static final Duration INCAST_SETTLING = Duration.ofMillis(300);
     private static final Duration INCAST_WINDOW = Duration.ofSeconds(1);
     private static final RunLength INCAST_RUN = new RunLength.Endless(Duration.ofMillis(20));
-    private static final int GAUGING_MESSAGES = 8;
-
-    /** A short run reads low, so one within this factor of the ceiling stands for the ceiling. */
-    private static final int GAUGING_DOUBT = 4;
 
     private final Agents agents;
     private final Expectations expectations;
 
-    /** The last rate of each half that has passed the probes, and has not failed since. */
-    private final Map<PortDirection, Double> rates = new ConcurrentHashMap<>();
-
-    /** Whether a pair has passed only on more queue pairs, which the others then get too. */
-    private volatile boolean wide;
-
-    /** A way from its set-up to its reading. */
+    /** One pair, from its set-up to its reading. */
     private final class Attempt {
-        final DirectedPair way;
-        final Link link;
-        final Judge judge;
+        final TestedLink tested;
+        final MemorySpec.Location memory;
         final CloseStack owned = new CloseStack();
-        TestPlan plan;
+        Judge judge;
 
         @Nullable
-        Trial trial;
+        BandwidthTest counted;
 
-        Optional<Bandwidth> bandwidth = Optional.empty();
+        @Nullable
+        Trial endless;
+
+        Optional<Rate> rate = Optional.empty();
         Optional<Finding> failure = Optional.empty();
-        boolean starved;
 
-        Attempt(DirectedPair way, MemorySpec.Location memory) {
-            this.way = way;
-            link = agents.link(way);
-            judge = new Judge(link, expectations);
-            plan = (wide && !link.isSoftware() ? Plans.widerWrites(link) : Plans.large(link, Operation.WRITE))
-                    .in(memory);
-        }
-
-        Trial trial() {
-            return requireNonNull(trial);
+        Attempt(DirectedPair pair, MemorySpec.Location memory) {
+            this.tested = agents.tested(pair);
+            this.memory = memory;
+            judge = new Judge(tested.link().a().info(), tested.link().b().info(), expectations).forMemory(memory);
         }
 
         /** Does nothing once a step has failed. */
@@ -84,21 +71,26 @@ final class ConcurrentWrites {
                 onLoss.transfer();
             } catch (TrialException e) {
                 failure = Optional.of(FailureDiagnosis.of(e, "the write test"));
-                way.ends().forEach(rates::remove);
+                tested.history().noteFailure(tested.pair());
             }
             return Optional.of(this);
         }
 
-        Reading end() {
-            owned.close();
-            bandwidth.ifPresent(measured -> way.ends().forEach(half -> rates.put(half, measured.gbps())));
+        double gbps() {
+            return rate.map(Rate::gbps).orElse(0.0);
+        }
+
+        Reading reading() {
+            rate.ifPresent(measured -> tested.noteRate(measured.plan(), measured.gbps()));
+            Optional<Finding> fault = failure.or(tested::stall);
             return new Reading(
-                    way,
-                    link,
+                    tested.pair(),
+                    tested.link(),
                     judge,
-                    bandwidth.map(measured -> plan.measurement(Flow.A_TO_B, measured)),
-                    failure,
-                    starved);
+                    rate.filter(_ -> fault.isEmpty()).map(measured -> measured.measurement(Flow.A_TO_B)),
+                    fault,
+                    rate.filter(measured -> measured.isSpoiled(judge.passMarkGbps()))
+                            .isPresent());
         }
     }
 
@@ -107,87 +99,110 @@ final class ConcurrentWrites {
         this.expectations = expectations;
     }
 
-    List<Reading> run(List<DirectedPair> ways, Testbed.Load load, MemorySpec.Location memory) {
+    List<Reading> run(List<DirectedPair> pairs, Testbed.Load load, MemorySpec.Location memory) {
+        Map<Integer, Long> linksByHost = pairs.stream()
+                .flatMap(pair -> Stream.of(pair.from().host, pair.to().host).distinct())
+                .collect(Collectors.groupingBy(host -> host, Collectors.counting()));
         List<Attempt> attempts = agents.each(
-                ways,
-                way -> new Attempt(way, memory).step(attempt -> {
-                    if (load == Testbed.Load.ALONE || !way.ends().stream().allMatch(rates::containsKey)) {
-                        probe(attempt);
+                pairs,
+                pair -> new Attempt(pair, memory).step(attempt -> {
+                    if (load == Testbed.Load.ALONE || load == Testbed.Load.PROBE || !attempt.tested.isProbed()) {
+                        attempt.failure = Probes.oneWay(attempt.tested);
                     }
+                    long links = Math.max(
+                            linksByHost.getOrDefault(pair.from().host, 1L),
+                            linksByHost.getOrDefault(pair.to().host, 1L));
                     if (attempt.failure.isEmpty()) {
                         switch (load) {
-                            case ALONE -> measureAlone(attempt);
-                            case TOGETHER -> arm(attempt);
-                            case INCAST -> armEndless(attempt);
+                            case PROBE -> {}
+                            case ALONE ->
+                                attempt.rate = Optional.of(Bandwidths.writes(
+                                        attempt.tested, memory, WINDOW, attempt.judge.passMarkGbps()));
+                            case TOGETHER -> arm(attempt, plan(attempt, links));
+                            case INCAST ->
+                                armEndless(attempt, plan(attempt, links).lasting(INCAST_RUN));
                         }
                     }
                 }));
-        attempts.stream()
-                .filter(attempt -> attempt.failure.isEmpty() && attempt.trial != null)
-                .forEach(attempt -> attempt.trial().start());
-        if (load == Testbed.Load.INCAST) {
-            // No sender may stop before all have been read.
-            attempts = agents.each(attempts, attempt -> attempt.step(ConcurrentWrites::sample));
+        for (Attempt attempt : attempts) {
+            if (attempt.failure.isEmpty()) {
+                Optional.ofNullable(attempt.counted).ifPresent(BandwidthTest::start);
+                Optional.ofNullable(attempt.endless).ifPresent(Trial::start);
+            }
         }
-        return agents.each(
+        // No test is closed before all have been read, because closing takes CPU time from the others.
+        attempts = agents.each(
                 attempts,
-                attempt -> attempt.step(load == Testbed.Load.TOGETHER ? ConcurrentWrites::finish : _ -> {})
-                        .map(Attempt::end));
+                attempt -> attempt.step(
+                        switch (load) {
+                            case PROBE, ALONE -> _ -> {};
+                            case TOGETHER -> ConcurrentWrites::finish;
+                            case INCAST -> ConcurrentWrites::sample;
+                        }));
+        attempts = agents.each(attempts, attempt -> {
+            attempt.owned.close();
+            return Optional.of(attempt);
+        });
+        if (load == Testbed.Load.TOGETHER) {
+            divideSharedLimits(attempts);
+        }
+        return attempts.stream().map(Attempt::reading).toList();
     }
 
-    private static void probe(Attempt attempt) {
-        attempt.failure = FailureDiagnosis.ofSetUp(attempt.link).stream()
-                .filter(finding -> finding.fails() && !Fault.isTrainedLow(finding))
-                .findFirst()
-                .or(() -> Probes.oneWay(attempt.link));
+    private static void divideSharedLimits(List<Attempt> attempts) {
+        List<Optional<Ceiling>> shares = SharedCeilings.of(attempts.stream()
+                .map(attempt -> new SharedCeilings.Load(
+                        attempt.tested.link().a().info(),
+                        attempt.tested.link().b().info(),
+                        attempt.gbps()))
+                .toList());
+        for (int i = 0; i < attempts.size(); i++) {
+            Attempt attempt = attempts.get(i);
+            shares.get(i).ifPresent(share -> attempt.judge = attempt.judge.sharing(share));
+        }
     }
 
-    private void measureAlone(Attempt attempt) {
-        double mark = attempt.judge.passMarkGbps();
-        Bandwidths.Result result = Bandwidths.writes(attempt.link, attempt.plan.memory(), WINDOW, mark);
-        wide |= result.gbps() >= mark
-                && result.plan().queues().equals(Plans.widerWrites(attempt.link).queues());
-        attempt.plan = result.plan();
-        attempt.bandwidth = Optional.of(result.bandwidth());
-        attempt.starved = !result.starved().isEmpty();
+    /** The links that one host loads at once divide its locked memory. */
+    private static TestPlan plan(Attempt attempt, long linksOfHost) {
+        Link link = attempt.tested.link();
+        TestPlan plan = Plans.large(
+                        link,
+                        Operation.WRITE,
+                        new Plans.Shape(false, attempt.tested.history().needsWide(), Plans.LOCKED_BYTES / linksOfHost))
+                .in(attempt.memory);
+        return link.isSoftware() ? plan : plan.with(TestPlan.Trait.SLEEPS);
     }
 
-    /** The runs are counted, so that a busy processor cannot raise a figure, and sized to end at about one time. */
-    private void arm(Attempt attempt) {
-        Trial trial = attempt.owned.push(Trial.open(attempt.link, attempt.plan));
-        attempt.trial = trial;
-        double known = attempt.way.ends().stream()
-                .mapToDouble(half -> rates.getOrDefault(half, 0.0))
-                .min()
-                .orElseThrow();
-        double ceiling = attempt.judge.ceiling().map(Ceiling::gbps).orElse(0.0);
-        double gbps = known > 0 && known * GAUGING_DOUBT >= ceiling
-                ? known
-                : Bandwidth.of(trial.transfer(GAUGING_MESSAGES)).gbps();
-        gbps = ceiling > 0 ? Math.min(ceiling, gbps * GAUGING_DOUBT) : gbps;
-        double bits = (double) attempt.plan.sizeBytes()
-                * Byte.SIZE
-                * attempt.plan.queues().qps();
-        trial.arm(attempt.plan.sizeBytes(), new RunLength.Counted(Math.max(GAUGING_MESSAGES, (long)
-                (gbps * WINDOW.toNanos() / bits))));
+    /** The runs are sized to end at about the same time. */
+    private static void arm(Attempt attempt, TestPlan plan) {
+        BandwidthTest test = attempt.owned.push(new BandwidthTest(attempt.tested, plan));
+        attempt.counted = test;
+        test.expect(attempt.tested.history().lastGbps(attempt.tested.pair()));
+        test.arm(WINDOW);
     }
 
     private static void finish(Attempt attempt) {
-        attempt.bandwidth = attempt.trial().finish().getFirst().sent().map(Bandwidth::of);
-        attempt.starved = !attempt.trial().starved().isEmpty();
+        attempt.rate = Optional.of(requireNonNull(attempt.counted).finish());
+        attempt.tested.history().noteRate(attempt.tested.pair(), attempt.gbps());
     }
 
-    private static void armEndless(Attempt attempt) {
-        attempt.plan = Plans.large(attempt.link, Operation.WRITE).lasting(INCAST_RUN);
-        attempt.trial = attempt.owned.push(Trial.open(attempt.link, attempt.plan));
-        attempt.trial().arm(attempt.plan.sizeBytes(), INCAST_RUN);
+    private static void armEndless(Attempt attempt, TestPlan plan) {
+        Trial trial = attempt.owned.push(attempt.tested.open(plan));
+        attempt.endless = trial;
+        trial.arm(plan.sizeBytes(), INCAST_RUN);
     }
 
     private static void sample(Attempt attempt) {
-        sampleAfter(attempt.trial(), INCAST_SETTLING);
-        Answer.Progress window = sampleAfter(attempt.trial(), INCAST_WINDOW);
-        attempt.bandwidth = Optional.of(
-                Bandwidth.of(new Throughput(attempt.plan.sizeBytes(), window.sentMessages(), window.nanos(), 0, 0)));
+        Trial trial = requireNonNull(attempt.endless);
+        sampleAfter(trial, INCAST_SETTLING);
+        Answer.Progress window = sampleAfter(trial, INCAST_WINDOW);
+        Throughput sent = new Throughput(trial.plan().sizeBytes(), window.sentMessages(), window.nanos(), 0, 0);
+        attempt.rate = Optional.of(new Rate(
+                trial.plan(),
+                Bandwidth.of(sent),
+                false,
+                attempt.tested.link().a().info(),
+                Answer.Outcome.of(sent)));
     }
 
     private static Answer.Progress sampleAfter(Trial trial, Duration time) {

@@ -12,6 +12,7 @@ import rdmabench.diagnosis.HostFindings;
 import rdmabench.diagnosis.LinkFindings;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
+import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortInfo;
 import rdmabench.spec.LinkLayer;
@@ -23,10 +24,10 @@ public final class FailureDiagnosis {
 
     private FailureDiagnosis() {}
 
-    /** What both inventories show, and whether each end has the GID and the partition that the user named. */
+    /** The mismatches between the two ends, and whether each end has the GID and the partition that the user named. */
     public static List<Finding> ofSetUp(Link link) {
         List<Finding> findings =
-                new ArrayList<>(LinkFindings.of(link.a().info(), link.b().info()));
+                new ArrayList<>(LinkFindings.between(link.a().info(), link.b().info()));
         findings.addAll(ofTrafficClass(link));
         return findings.stream().distinct().toList();
     }
@@ -40,14 +41,16 @@ public final class FailureDiagnosis {
             if (port.isActive()
                     && gidIndex.isPresent()
                     && port.gid(gidIndex.getAsInt()).isEmpty()) {
-                findings.add(Fault.NO_GID.on(
-                        end.info(),
-                        "GID index " + gidIndex.getAsInt() + " is empty",
-                        "these are in use: "
-                                + port.gids().stream()
-                                        .map(gid -> gid.index() + " (" + gid.address() + ", " + gid.kind() + ")")
-                                        .collect(Collectors.joining(", ")),
-                        "leave out --gid-index to have GIDs matched by address; rdmabench doctor lists them"));
+                findings.add(
+                        Fault.NO_GID.on(
+                                end.info(),
+                                "GID index " + gidIndex.getAsInt() + " is empty",
+                                "these are in use: "
+                                        + port.gids().stream()
+                                                .map(gid ->
+                                                        gid.index() + " (" + gid.address() + ", " + gid.kind() + ")")
+                                                .collect(Collectors.joining(", ")),
+                                "leave out --gid-index to have GIDs matched by address; rdmabench doctor --verbose lists them"));
             }
             if (port.isActive() && link.partitionIndex(end).isEmpty()) {
                 findings.add(Fault.PARTITION_MISMATCH.on(
@@ -63,13 +66,49 @@ public final class FailureDiagnosis {
         return findings;
     }
 
-    /** Says that a poor figure may be the fault of this end's processors. */
+    /** For a low figure that is kept, although this end's CPUs were busy. */
     public static Finding ofStarved(LinkEnd end) {
+        return busyCpu(end, "other work kept the test from its CPU, so a low figure may not be the link's fault");
+    }
+
+    /** For a figure that is discarded. {@code figure} is such as {@code write latency}. */
+    public static Finding ofSpoiledFigure(LinkEnd end, String figure) {
+        return busyCpu(end, figure + ": not measured, because the test's thread had to wait for a CPU");
+    }
+
+    private static Finding busyCpu(LinkEnd end, String summary) {
         return Fault.BUSY_PROCESSOR.on(
                 end,
-                "other work kept the test from its processor, so a poor figure may not be the link's fault",
-                "the polling thread spent much of a run waiting to be scheduled",
-                "stop that work (top shows it), or give the test free processors with taskset, and run again");
+                summary,
+                "the polling thread spent much of each run waiting to be scheduled",
+                "give each end a CPU of its own: stop other work (top shows it), or allow more CPUs (taskset), and run again");
+    }
+
+    static Finding ofUnusableCm(TrialException e) {
+        return finding(
+                Fault.CM_UNUSABLE,
+                e,
+                "RDMA CM cannot connect this port, so the link was tested with exchanged addresses",
+                "programs that use RDMA CM will fail here; check for a zero node GUID (rdmabench doctor), and for several ports in one IP subnet");
+    }
+
+    static Finding ofDroppedRetry(TrialException e) {
+        return finding(
+                Fault.RETRY_DROPPED,
+                e,
+                "slow writes could not be retried on more QPs, so the link may be faster than it reads",
+                "raise the locked-memory limit (ulimit -l), and run again");
+    }
+
+    /** Whether a probe's failure leaves open that the two ports are not connected at all. */
+    public static boolean showsNoPath(Finding failure) {
+        return Fault.preventsTraffic(failure)
+                || Fault.isAny(
+                        failure,
+                        Fault.PACKETS_DROPPED,
+                        Fault.CONNECTION_FAILED,
+                        Fault.SET_UP_FAILED,
+                        Fault.UNSUPPORTED);
     }
 
     static Finding ofProbe(TrialException e, int sizeBytes) {
@@ -85,13 +124,14 @@ public final class FailureDiagnosis {
                 + link.b().info().port().lid();
         if (sizeBytes == 1) {
             return finding(
-                    Fault.PACKETS_DROPPED,
-                    e,
-                    "RDMA packets are dropped: " + probe + " got no answer on " + link,
-                    ethernet
-                            ? "allow UDP port 4791 along the path (nft list ruleset, and the switches' ACLs), and check the VLAN"
-                            : "check that both ports are on one fabric (" + trace
-                                    + "), in a partition with a full member");
+                            Fault.PACKETS_DROPPED,
+                            e,
+                            "RDMA packets are dropped: " + probe + " got no answer on " + link,
+                            ethernet
+                                    ? "allow UDP port 4791 along the path (nft list ruleset, and the switches' ACLs), and check the VLAN"
+                                    : "check that both ports are on one fabric (" + trace
+                                            + "), in a partition with a full member")
+                    .withHint(Hint.Option.DEV, "to leave the port out, if it leads to another network");
         }
         return finding(
                 Fault.MTU_BLACK_HOLE,
@@ -113,6 +153,10 @@ public final class FailureDiagnosis {
                     e,
                     "corrupt data: " + test + " delivered other bytes than were sent",
                     "take both ports out of service; the link's checksums did not catch this, so suspect the adapters, their slots or the memory (dmesg, ras-mc-ctl --errors)");
+        }
+        if (e.kind() == AgentException.Kind.UNSUPPORTED) {
+            return finding(Fault.UNSUPPORTED, e, "the adapter cannot run " + test + ": " + e.reason(), "")
+                    .withHint(Hint.Option.DEV, "to choose a port of another adapter");
         }
         if (e.kind() == AgentException.Kind.NO_MEMORY) {
             Optional<Finding> limit = HostFindings.of(e.end().info()).stream()
@@ -136,16 +180,17 @@ public final class FailureDiagnosis {
                         "run rdmabench doctor on that host, and see dmesg");
             case CONNECTING ->
                 finding(
-                        Fault.CONNECTION_FAILED,
-                        e,
-                        test + " failed at the connection stage, "
-                                + (link.throughCm() ? "through RDMA CM" : "with exchanged addresses") + ", on " + link,
-                        link.b()
+                                Fault.CONNECTION_FAILED,
+                                e,
+                                test + " failed at the connection stage, "
+                                        + (link.throughCm() ? "through RDMA CM" : "with exchanged addresses") + ", on "
+                                        + link,
+                                link.b()
                                         .ipAddress()
-                                        .map(peer -> "check the route and the neighbour: ping -I "
-                                                + link.a().ipAddress().orElseThrow() + " " + peer + " must work; ")
-                                        .orElse("")
-                                + "choose ports that are on one network with -d and --remote-dev");
+                                        .map(peer -> "check the route and the neighbor: ping -I "
+                                                + link.a().ipAddress().orElseThrow() + " " + peer + " must work")
+                                        .orElse("check that both ports are on one network"))
+                        .withHint(Hint.Option.REMOTE_DEV, "to choose the far port");
             case TRANSFER ->
                 finding(Fault.TRANSFER_FAILED, e, test + " broke off on " + link, RESEAT + "; see dmesg on both hosts");
         };

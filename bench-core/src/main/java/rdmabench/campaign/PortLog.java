@@ -52,8 +52,9 @@ public final class PortLog {
     }
 
     /** {@code payloadBytes} is what the run moved through the port. */
-    public List<Finding> findings(long payloadBytes) {
-        List<Finding> findings = new ArrayList<>(CounterFindings.of(end.info(), first, latest, payloadBytes));
+    public List<Finding> findings(long payloadBytes, boolean flowsCompeted) {
+        List<Finding> findings =
+                new ArrayList<>(CounterFindings.of(end.info(), first, latest, payloadBytes, flowsCompeted));
         findings.addAll(CounterFindings.ofEvents(end.info(), events));
         return findings;
     }

@@ -1,50 +1,73 @@
 package rdmabench.campaign;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.Trial;
 import rdmabench.agent.client.TrialException;
+import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.TestPlan;
+import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.spec.Operation;
 import rdmabench.spec.RunLength;
 
-/** Sends a few verified messages each way, from the smallest up, so that the first to fail tells the cause. */
+/**
+ * Sends a few verified messages, from the smallest up, so that the first to fail tells the cause. A probe that passes
+ * also gives the link's round trip, and shows whether RDMA CM works.
+ */
 public final class Probes {
     private static final int MESSAGES = 4;
 
     private Probes() {}
 
-    /** Empty if every probe arrived intact. */
-    public static Optional<Finding> run(Link link) {
-        return oneWay(link).or(() -> oneWay(link.reversed()));
-    }
-
     public static List<Integer> sizes(Link link) {
         return List.of(1, link.mtuBytes(), link.mtuBytes() + 1);
     }
 
-    /** Only from the link's end {@code a}. */
-    public static Optional<Finding> oneWay(Link link) {
+    /** Empty if every message arrived intact. */
+    public static Optional<Finding> oneWay(TestedLink tested) {
+        Link link = tested.link();
+        return FailureDiagnosis.ofSetUp(link).stream()
+                .filter(Fault::preventsTraffic)
+                .findFirst()
+                .or(() -> send(tested, link));
+    }
+
+    private static Optional<Finding> send(TestedLink tested, Link link) {
         TestPlan plan = TestPlan.bandwidth(Operation.WRITE, sizes(link).getLast(), new TestPlan.Queues(1, 1, MESSAGES))
                 .verifying();
         int size = 0;
-        try (Trial trial = Trial.open(link, plan)) {
+        long fastestNanos = Long.MAX_VALUE;
+        try (Trial trial = tested.open(link, plan)) {
             for (int next : sizes(link)) {
                 size = next;
-                trial.run(size, new RunLength.Counted(MESSAGES));
+                Answer.Outcome sender =
+                        trial.run(size, new RunLength.Counted(MESSAGES)).getFirst();
+                fastestNanos =
+                        Math.min(fastestNanos, sender.sent().orElseThrow().windowNanos());
             }
+            tested.history().noteRoundTrip(tested.pair(), Duration.ofNanos(fastestNanos));
+            tested.history().noteProbed(tested.pair());
             return Optional.empty();
         } catch (TrialException e) {
-            if (e.stage() == TrialException.Stage.CONNECTING
+            if (e.stage() != TrialException.Stage.TRANSFER
                     && link.throughCm()
                     && !link.a().info().adapter().iwarp()) {
-                // RDMA CM's own messages are RDMA packets, so its failure may be the link's.
-                return oneWay(new Link(link.a(), link.b(), link.traffic(), false))
-                        .or(() -> Optional.of(FailureDiagnosis.of(e, "the probe")));
+                return sendWithoutCm(tested, link, e);
             }
             return Optional.of(FailureDiagnosis.ofProbe(e, size));
         }
+    }
+
+    /** RDMA CM's own messages are RDMA packets. If the link drops those, this probe fails too, and names the cause. */
+    private static Optional<Finding> sendWithoutCm(TestedLink tested, Link link, TrialException cmFailure) {
+        Optional<Finding> failure = send(tested, link.withoutCm());
+        if (failure.isEmpty()) {
+            tested.history().noteCmUnusable(tested.pair());
+            tested.history().warn(FailureDiagnosis.ofUnusableCm(cmFailure));
+        }
+        return failure;
     }
 }

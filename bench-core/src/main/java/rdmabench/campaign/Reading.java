@@ -3,6 +3,7 @@ package rdmabench.campaign;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
 import rdmabench.diagnosis.Figures;
+import rdmabench.diagnosis.Judge;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
@@ -11,7 +12,7 @@ import rdmabench.model.Measurement;
 /**
  * The result of large writes from one port to another. It has either a measurement or a failure.
  *
- * @param starved whether the sender spent much of the run waiting for a CPU
+ * @param starved whether a busy CPU explains a rate under the pass mark
  */
 public record Reading(
         DirectedPair way,
@@ -22,6 +23,10 @@ public record Reading(
         boolean starved) {
     public double gbps() {
         return measurement.flatMap(Measurement::bandwidth).map(Bandwidth::gbps).orElse(0.0);
+    }
+
+    public Reading with(Bandwidth other) {
+        return new Reading(way, link, judge, measurement.map(each -> each.withBandwidth(other)), failure, starved);
     }
 
     public long bytes() {

@@ -1,63 +1,57 @@
 package rdmabench.check;
 
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import rdmabench.agent.client.Link;
 import rdmabench.agent.client.TrialException;
 import rdmabench.campaign.Bandwidths;
-import rdmabench.campaign.LinkRun;
+import rdmabench.campaign.Rate;
+import rdmabench.campaign.TestedLink;
 import rdmabench.diagnosis.Figures;
+import rdmabench.diagnosis.Judge;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
-import rdmabench.model.Measurement;
 import rdmabench.spec.MemorySpec;
 
-/** Large writes from GPU memory to GPU memory, held against what host memory reached. */
+/** Large writes from GPU memory to GPU memory, judged against the ceiling of the GPUs' own PCIe paths. */
 final class GpuTraffic {
-    private static final Duration WINDOW = Duration.ofMillis(200);
+    private static final String TRAFFIC = "GPU writes";
 
     /** On a link that is slow itself, a GPU need only come this near to host memory, so that the fault is reported once. */
     private static final double SHARE_OF_HOST = 0.9;
 
     private GpuTraffic() {}
 
-    static void run(LinkRun run, MemorySpec.Location memory, Map<Flow, Double> hostGbps) {
-        run.begin("the test of GPU memory");
+    static void run(LinkTests tests, MemorySpec.Location memory) {
+        tests.begin("the test of GPU memory");
         try {
-            hostGbps.forEach((flow, gbps) -> writes(run, memory, flow, gbps));
+            tests.writesGbps.forEach((flow, gbps) -> writes(tests, memory, flow, gbps));
         } catch (TrialException e) {
             Finding unusable = Fault.GPU_UNUSABLE.on(
                     e.end().info(),
                     "GPU memory cannot be used, though host memory can",
                     String.valueOf(e.getMessage()),
                     "run rdmabench doctor as root on that host, for peer memory, ACS and the IOMMU");
-            run.rule("GPU memory", List.of(unusable), "");
+            tests.run.rule("GPU memory", List.of(unusable), "");
         }
     }
 
-    private static void writes(LinkRun run, MemorySpec.Location memory, Flow flow, double hostGbps) {
-        Link way = CheckTraffic.way(run, flow);
-        double mark = Math.min(run.judge().passMarkGbps(), SHARE_OF_HOST * hostGbps);
-        Bandwidths.Result result = Bandwidths.writes(way, memory, WINDOW, mark);
-        List<Finding> findings = new ArrayList<>();
-        if (result.gbps() < mark) {
-            findings.add(
-                    Fault.SLOW_GPU.on(
-                            way.a().info(),
-                            "writes " + way + " reach " + Figures.gbps(result.gbps()) + " in GPU memory",
-                            "host memory reaches " + Figures.gbps(hostGbps) + "; the pass mark is "
-                                    + Figures.gbps(mark),
-                            "use the GPU on each adapter's own PCIe switch, and run rdmabench doctor as root on both hosts for ACS and the IOMMU"));
-            run.noteStarved(result.starved());
+    private static void writes(LinkTests tests, MemorySpec.Location memory, Flow flow, double hostGbps) {
+        TestedLink tested = tests.run.tested(flow);
+        Judge inHostMemory = tests.run.judge(flow);
+        Judge judge = inHostMemory.forMemory(memory);
+        double mark = hostGbps >= inHostMemory.passMarkGbps()
+                ? judge.passMarkGbps()
+                : Math.min(judge.passMarkGbps(), SHARE_OF_HOST * hostGbps);
+        Rate rate = Bandwidths.writes(tested, memory, tests.writeWindow(), mark);
+        if (rate.isSpoiled(mark)) {
+            tests.notMeasured(LinkTests.ruleName(TRAFFIC, flow), rate.busiestEnd(), true);
+            return;
         }
-        CheckTraffic.record(
-                run,
-                "GPU writes",
-                result.plan().measurement(flow, result.bandwidth()).withMemory(Measurement.Memory.GPU),
-                mark > 0,
-                findings);
+        Finding slow = Fault.SLOW_GPU.on(
+                tested.link().a().info(),
+                "writes " + tested + " reach " + Figures.gbps(rate.gbps()) + " in GPU memory",
+                "host memory reaches " + Figures.gbps(hostGbps) + "; the pass mark is " + Figures.gbps(mark),
+                "use the GPU on each adapter's own PCIe switch, and run rdmabench doctor as root on both hosts for ACS and the IOMMU");
+        tests.record(TRAFFIC, rate.measurement(flow), judge, mark > 0, rate.gbps() < mark ? List.of(slow) : List.of());
     }
 }

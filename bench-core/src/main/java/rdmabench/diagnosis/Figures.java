@@ -17,6 +17,16 @@ public final class Figures {
                 Locale.ROOT, value >= 1000 ? "%.0f" : value >= 10 ? "%.1f" : value >= 0.1 ? "%.2f" : "%.3f", value);
     }
 
+    /** Two significant digits, for an estimate. */
+    public static String rounded(double value) {
+        return new BigDecimal(value, new MathContext(2)).toPlainString();
+    }
+
+    /** Such as {@code 1 port} or {@code 8 ports}. */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
     public static String gbps(double value) {
         return of(value) + " Gb/s";
     }

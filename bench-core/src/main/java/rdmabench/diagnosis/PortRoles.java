@@ -3,6 +3,7 @@ package rdmabench.diagnosis;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import rdmabench.model.Fault;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.LinkRate;
@@ -20,6 +21,13 @@ public final class PortRoles {
         return end.adapter().boardId().filter(NVSWITCH_BOARDS::contains).isPresent()
                 || end.portsOfHost().stream()
                         .anyMatch(other -> other.adapter().managesNvSwitches().orElse(false) && other.isOnCardOf(end));
+    }
+
+    /** Whether the port can be tested: it can lead to another host, and nothing stops its traffic. */
+    public static boolean canCarryTraffic(LinkEnd end) {
+        return end.port().isActive()
+                && !isManagement(end)
+                && PortFindings.of(end).stream().noneMatch(Fault::preventsTraffic);
     }
 
     /** The active ports of a host that can lead to another host. */

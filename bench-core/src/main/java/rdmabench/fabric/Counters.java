@@ -6,8 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.PortLog;
@@ -62,7 +60,7 @@ final class Counters {
         long bytes =
                 PortDirection.both(port).stream().mapToLong(evidence::bytes).sum();
         return Optional.ofNullable(logs.get(port))
-                .map(log -> log.findings(bytes))
+                .map(log -> log.findings(bytes, true))
                 .orElse(List.of());
     }
 
@@ -80,10 +78,6 @@ final class Counters {
                 && findings(other).stream().anyMatch(finding -> finding.fails() && Fault.RETRANSMISSION.is(finding));
     }
 
-    List<CounterChange> changes(Port port) {
-        return Optional.ofNullable(logs.get(port)).map(PortLog::changes).orElse(List.of());
-    }
-
     /** Whether the port met only its own card, which looped the traffic back. */
     boolean stayedInOneCard(Port port) {
         PortLog log = logs.get(port);
@@ -95,14 +89,5 @@ final class Counters {
                         .map(Port::end)
                         .allMatch(other -> port.end().mayShareCableWith(other)
                                 || (uncounted && port.end().isOnCardOf(other)));
-    }
-
-    /** The rise of each congestion counter, over all ports. */
-    Map<String, Long> congestion() {
-        return logs.values().stream()
-                .flatMap(log -> log.changes().stream())
-                .filter(change -> CounterFindings.showsCongestion(change.name()))
-                .collect(Collectors.groupingBy(
-                        CounterChange::name, TreeMap::new, Collectors.summingLong(CounterChange::increase)));
     }
 }

@@ -2,148 +2,133 @@ package rdmabench.fabric;
 
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rdmabench.campaign.Campaign;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
-import rdmabench.campaign.PortLog;
 import rdmabench.campaign.Testbed;
-import rdmabench.diagnosis.CounterFindings;
 import rdmabench.diagnosis.Figures;
 import rdmabench.model.Check;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
-import rdmabench.model.HostResult;
-import rdmabench.model.LinkRate;
-import rdmabench.model.RunDocument;
-import rdmabench.model.Verdict;
-import rdmabench.os.RunException;
 import rdmabench.spec.MemorySpec;
 
-/** One run of {@code fabric}: examine the hosts, test the pairs, find the culprits and judge. */
-public final class FabricRun {
-    private static final int MAX_EVENTS = 1000;
-
-    /** A warning or a note that holds in more places is given once. */
-    private static final int MAX_REPEATS = 3;
-
+/** One fabric test, from the choice of rails to the result of each host. */
+final class FabricRun {
+    private final Campaign campaign;
     private final Testbed testbed;
     private final FabricSpec spec;
-    private final RunDocument.Builder document;
-    private final Consumer<String> progress;
-    private final List<Testbed.Site> sites;
     private final Roster roster;
     private final List<Port> ports;
+    private final Map<String, List<Port>> portsByHost;
     private final Rounds rounds;
-    private final List<Finding> findings = new ArrayList<>();
+    private @Nullable FaultLocator locator;
 
-    /** Why the run proves too little to pass. */
-    private final List<String> problems = new ArrayList<>();
-
-    private boolean interrupted;
-    private int events;
-
-    private FabricRun(Testbed testbed, FabricSpec spec, RunDocument.Builder document, Consumer<String> progress) {
+    FabricRun(Campaign campaign, Testbed testbed, FabricSpec spec) {
+        this.campaign = campaign;
         this.testbed = testbed;
         this.spec = spec;
-        this.document = document;
-        this.progress = progress;
-        sites = testbed.reach();
-        roster = new Roster(sites, testbed, spec);
+        roster = new Roster(campaign.sites(), testbed, spec);
         ports = roster.rails.values().stream().flatMap(List::stream).toList();
-        rounds = new Rounds(testbed, spec, roster.rails, MemorySpec.DEFAULT.location(), document, progress);
-    }
-
-    /** Returns a document however the run ends. An interrupt of this thread ends it early. */
-    public static RunDocument execute(
-            Testbed testbed, FabricSpec spec, RunDocument.Builder document, Consumer<String> progress) {
-        try {
-            return new FabricRun(testbed, spec, document, progress).complete();
-        } catch (RunException e) {
-            return document.build(Verdict.ERROR, String.valueOf(e.getMessage()), Thread.interrupted());
-        }
-    }
-
-    private RunDocument complete() {
-        attempt(() -> {
-            testbed.watch(ports);
-            rounds.runAll();
-        });
-        FaultLocator inquiry = new FaultLocator(rounds, roster.findings);
-        if (problems.isEmpty()) {
-            attempt(() -> inquiry.run(progress));
-        }
-        if (problems.isEmpty() && spec.pattern() == FabricSpec.Layout.INCAST) {
-            incast(inquiry);
-        }
-        spec.gpu().filter(_ -> problems.isEmpty()).ifPresent(memory -> gpu(memory, inquiry));
-        findings.addAll(0, Blame.of(inquiry, rounds));
-        Map<String, Port> byPlace = ports.stream().collect(Collectors.toMap(Port::toString, port -> port));
-        roster.findings.forEach(finding -> findings.add(
-                Fault.isTrainedLow(finding) && meetsNamedRate(byPlace.get(finding.place()))
-                        ? finding.withSeverity(Finding.Severity.INFO)
-                        : finding));
-        Counters counters = counters(inquiry);
-        Map<String, List<Port>> byHost =
+        portsByHost =
                 ports.stream().collect(Collectors.groupingBy(port -> port.end().host()));
-        sites.forEach(site -> account(site, byHost.getOrDefault(site.host(), List.of()), counters));
-        return conclude(byHost, inquiry);
+        rounds = new Rounds(
+                testbed,
+                spec,
+                roster.rails,
+                MemorySpec.DEFAULT.location(),
+                campaign.document(),
+                campaign::showProgress);
     }
 
-    private void attempt(Runnable work) {
-        try {
-            work.run();
-        } catch (RunException e) {
-            interrupted |= Thread.interrupted();
-            problems.add(String.valueOf(e.getMessage()));
+    void measure() {
+        campaign.noteTested(ports);
+        testbed.watch(ports);
+        rounds.runAll();
+        locator().run(campaign::showProgress);
+        if (spec.pattern() == FabricSpec.Layout.INCAST) {
+            incast();
         }
+        spec.gpu().filter(_ -> campaign.problems().isEmpty()).ifPresent(this::gpu);
+    }
+
+    /** It starts from the rounds that have run, so it is made when they end. */
+    private FaultLocator locator() {
+        locator = Objects.requireNonNullElseGet(locator, () -> new FaultLocator(rounds, roster.findings));
+        return locator;
     }
 
     /** The rails with only the ports that were proved good, so that a bad port is reported once. */
-    private Map<String, List<Port>> goodRails(FaultLocator locator) {
+    private Map<String, List<Port>> goodRails() {
         Map<String, List<Port>> good = new LinkedHashMap<>(roster.rails);
-        good.replaceAll((_, rail) -> rail.stream().filter(locator::isProvedGood).toList());
+        good.replaceAll(
+                (_, rail) -> rail.stream().filter(locator()::isProvedGood).toList());
         good.values().removeIf(rail -> rail.size() < 2);
         return good;
     }
 
     /** The same rounds and retests, from GPU memory to GPU memory. */
-    private void gpu(MemorySpec.Location memory, FaultLocator inHostMemory) {
-        Map<String, List<Port>> rails = goodRails(inHostMemory);
-        Consumer<String> shown = text -> progress.accept(text + " (GPU memory)");
-        Rounds again = new Rounds(testbed, spec, rails, memory, document, shown);
-        attempt(again::runAll);
-        FaultLocator inquiry = new FaultLocator(again, roster.findings);
-        if (problems.isEmpty()) {
-            attempt(() -> inquiry.run(shown));
+    private void gpu(MemorySpec.Location memory) {
+        Consumer<String> shown = text -> campaign.showProgress(text + " (GPU memory)");
+        Rounds again = new Rounds(testbed, spec, goodRails(), memory, campaign.document(), shown);
+        boolean finished = campaign.attempt(again::runAll);
+        FaultLocator inGpuMemory = new FaultLocator(again, roster.findings);
+        if (finished) {
+            campaign.attempt(() -> inGpuMemory.run(shown));
         }
-        List<Finding> found =
-                Blame.of(inquiry, again).stream().map(Blame::onGpu).toList();
-        findings.addAll(found);
-        String detail = again.gbps.getCount() + " of " + again.directions + " directions passed on the first try";
-        document.check(
-                again.directions == 0
-                        ? new Check("GPU memory", Check.Status.SKIPPED, detail)
-                        : Check.of("GPU memory", found, detail));
+        if (again.directions == 0) {
+            campaign.skip("GPU memory", "no pair was tested");
+        } else {
+            campaign.rule(
+                    "GPU memory",
+                    Blame.of(inGpuMemory, again).stream().map(Blame::onGpu).toList(),
+                    firstTries(again));
+        }
     }
 
-    private void incast(FaultLocator locator) {
-        Incast incast = new Incast(rounds, goodRails(locator).values());
-        attempt(() -> incast.run(progress));
-        findings.addAll(incast.findings);
+    private static String firstTries(Rounds done) {
+        return done.gbps.getCount() + " of " + done.directions + " directions passed on the first try";
+    }
+
+    private void incast() {
+        Incast incast = new Incast(rounds, goodRails().values());
+        campaign.attempt(() -> incast.run(campaign::showProgress));
         incast.summary()
                 .ifPresentOrElse(
-                        summary -> document.check(Check.of("incast", incast.findings, summary)),
-                        () -> problems.add("incast needs three good ports on one rail"));
+                        summary -> campaign.rule("incast", incast.findings, summary),
+                        () -> campaign.problem("incast needs three good ports on one rail"));
+    }
+
+    void record() {
+        Map<String, Port> byPlace = ports.stream().collect(Collectors.toMap(Port::toString, port -> port));
+        List<Finding> first = new ArrayList<>(Blame.of(locator(), rounds));
+        roster.findings.forEach(finding -> first.add(
+                Fault.isTrainedLow(finding) && meetsNamedRate(byPlace.get(finding.place()))
+                        ? finding.withSeverity(Finding.Severity.INFO)
+                        : finding));
+        campaign.addFirst(first);
+        Counters counters = new Counters(campaign.logs(), rounds.evidence, spec.pattern());
+        Set<Port> blamed =
+                locator().badPorts.keySet().stream().map(PortDirection::port).collect(Collectors.toSet());
+        campaign.judgeCounters(roster.rails.values().stream()
+                .flatMap(rail -> counters.findings(rail, blamed).stream())
+                .toList());
+        recordLostHosts();
+        campaign.sites().stream()
+                .filter(site -> testbed.loss(site.host()).isEmpty())
+                .forEach(site -> requireProof(site.host(), counters));
+        Map<String, List<Finding>> placed = campaign.findings().stream().collect(Collectors.groupingBy(Finding::host));
+        recordPaths(placed.getOrDefault(Blame.FABRIC, List.of()));
+        campaign.sites().forEach(site -> recordHost(site.host(), placed.getOrDefault(site.host(), List.of())));
     }
 
     private boolean meetsNamedRate(@Nullable Port port) {
@@ -154,154 +139,72 @@ public final class FabricRun {
                         .allMatch(half -> rounds.evidence.hasReached(half, named.getAsDouble()));
     }
 
-    private Counters counters(FaultLocator inquiry) {
-        Map<Port, PortLog> logs = new HashMap<>();
-        attempt(() -> logs.putAll(testbed.readPorts(event -> {
-            if (events++ < MAX_EVENTS) {
-                document.event(event);
-            }
-        })));
-        Counters counters = new Counters(logs, rounds.evidence, spec.pattern());
-        Set<Port> blamed =
-                inquiry.badPorts.keySet().stream().map(PortDirection::port).collect(Collectors.toSet());
-        List<Finding> found = roster.rails.values().stream()
-                .flatMap(rail -> counters.findings(rail, blamed).stream())
+    private void recordLostHosts() {
+        List<Finding> lost = campaign.sites().stream()
+                .flatMap(site -> testbed
+                        .loss(site.host())
+                        .map(
+                                cause -> Fault.HOST_LOST.on(
+                                        site.host(),
+                                        Optional.empty(),
+                                        site.inventory().isPresent()
+                                                ? "the host dropped out of the test"
+                                                : "the host could not be reached",
+                                        cause,
+                                        "check that it is up and that rdmabench starts there, then run again; a slow login needs a longer --timeout"))
+                        .stream())
                 .toList();
-        findings.addAll(found);
-        Map<String, Long> congestion = counters.congestion();
-        long unknown = ports.size()
-                - logs.size()
-                + found.stream().filter(Fault.EVIDENCE_UNKNOWN::is).count();
-        String detail = (ports.isEmpty()
-                        ? "not read"
-                        : unknown == 0
-                                ? "no error, loss or flap"
-                                : "unknown on " + unknown + " of " + ports.size() + " ports")
-                + (congestion.isEmpty() ? "" : "; congestion: " + CounterFindings.describe(congestion));
-        Check check = Check.of("counters and port events", found, detail);
-        document.check(
-                check.status() == Check.Status.PASS && (unknown > 0 || ports.isEmpty())
-                        ? new Check(check.name(), Check.Status.SKIPPED, detail)
-                        : check);
-        return counters;
-    }
-
-    private void account(Testbed.Site site, List<Port> own, Counters counters) {
-        document.host(new HostResult(
-                site.host(),
-                site.inventory(),
-                own.stream().flatMap(port -> counters.changes(port).stream()).toList()));
-        Optional<String> loss = testbed.loss(site.host());
-        if (loss.isPresent()) {
-            findings.add(
-                    Fault.HOST_LOST.on(
-                            site.host(),
-                            Optional.empty(),
-                            site.inventory().isPresent()
-                                    ? "the host dropped out of the test"
-                                    : "the host could not be reached",
-                            loss.get(),
-                            "see that it is up and that rdmabench starts there, then run again; a slow login needs a longer --timeout"));
-        } else if (own.stream().anyMatch(counters::stayedInOneCard)) {
-            problems.add("the traffic of " + site.host() + " never crossed a cable, which proves nothing");
-        } else if (!isTested(own) && !roster.aliases.contains(site.host()) && !interrupted) {
-            problems.add(site.host() + " had no partner to test a port with");
-        }
-    }
-
-    private boolean isTested(List<Port> own) {
-        return own.stream().anyMatch(port -> !rounds.evidence.partners(port).isEmpty());
-    }
-
-    private RunDocument conclude(Map<String, List<Port>> byHost, FaultLocator locator) {
-        List<Finding> all = findings.stream().distinct().toList();
-        Map<String, List<Finding>> placed = all.stream().collect(Collectors.groupingBy(Finding::host));
-        document.check(pairs(placed.getOrDefault(Blame.FABRIC, List.of())));
-        for (Testbed.Site site : sites) {
-            List<Port> own = byHost.getOrDefault(site.host(), List.of());
-            Check check =
-                    Check.forHost(site.host(), placed.getOrDefault(site.host(), List.of()), count(own.size(), "port"));
-            boolean proven = isTested(own) && own.stream().allMatch(locator::isProvedGood);
-            document.check(
-                    check.status() == Check.Status.FAIL || proven
-                            ? check
-                            : check.withStatus(Check.Status.SKIPPED, "not every port was shown to be good"));
-        }
-        document.findings(condensed(all));
-        List<Finding> lost = all.stream().filter(Fault.HOST_LOST::is).toList();
+        campaign.add(lost);
         if (!lost.isEmpty()) {
-            problems.addFirst(lost.size() + " of " + sites.size() + " hosts were unreachable or lost, first "
+            campaign.problem(lost.size() + " of " + campaign.sites().size() + " hosts were unreachable or lost, first "
                     + lost.getFirst().host());
         }
-        all.stream()
-                .filter(Fault.NOT_PROVED::is)
-                .findFirst()
-                .ifPresent(first -> problems.add(first.place() + ": " + first.summary()));
-        List<Finding> faults = all.stream()
-                .filter(finding -> finding.fails() && !Fault.HOST_LOST.is(finding))
-                .toList();
-        if (faults.isEmpty()) {
-            return problems.isEmpty()
-                    ? document.build(
-                            Verdict.PASS, ports.size() + " ports of " + byHost.size() + " hosts; " + rates(), false)
-                    : document.build(Verdict.ERROR, problems.getFirst(), interrupted);
+    }
+
+    private void requireProof(String host, Counters counters) {
+        if (portsOf(host).stream().anyMatch(counters::stayedInOneCard)) {
+            campaign.problem("the traffic of " + host + " never crossed a cable, which proves nothing");
+        } else if (!isTested(host) && !roster.aliases.contains(host) && !campaign.wasInterrupted()) {
+            campaign.problem(host + " had no partner to test a port with");
         }
-        return document.build(
-                Verdict.FAIL,
-                faults.getFirst().place() + ": " + faults.getFirst().summary()
-                        + (faults.size() > 1 ? "; and " + (faults.size() - 1) + " more" : "")
-                        + (problems.isEmpty() ? "" : "; also " + problems.getFirst()),
-                interrupted);
     }
 
-    private Check pairs(List<Finding> found) {
-        String detail = spec.pattern() + ", " + count(rounds.pairs, "pair") + " on "
-                + count(roster.rails.size(), "rail") + ", traffic class " + spec.traffic() + "; "
-                + rounds.gbps.getCount() + " of " + rounds.directions + " directions passed on the first try";
+    private List<Port> portsOf(String host) {
+        return portsByHost.getOrDefault(host, List.of());
+    }
+
+    private boolean isTested(String host) {
+        return portsOf(host).stream()
+                .anyMatch(port -> !rounds.evidence.partners(port).isEmpty());
+    }
+
+    private void recordHost(String host, List<Finding> found) {
+        Check check = Check.forHost(host, found, Figures.count(portsOf(host).size(), "port"));
+        boolean proved = isTested(host) && portsOf(host).stream().allMatch(locator()::isProvedGood);
+        campaign.document()
+                .check(
+                        check.status() == Check.Status.FAIL || proved
+                                ? check
+                                : check.withStatus(Check.Status.SKIPPED, "not every port was shown to be good"));
+    }
+
+    private void recordPaths(List<Finding> found) {
+        String detail = spec.pattern() + ", " + Figures.count(rounds.pairs, "pair") + " on "
+                + Figures.count(roster.rails.size(), "rail") + ", traffic class " + spec.traffic() + "; "
+                + firstTries(rounds);
         Check check = Check.of("paths", found, detail);
-        return new Check(check.name(), rounds.pairs == 0 ? Check.Status.SKIPPED : check.status(), detail);
+        campaign.document().check(check.withStatus(rounds.pairs == 0 ? Check.Status.SKIPPED : check.status(), detail));
     }
 
-    private static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
-    }
-
-    private String rates() {
+    String summary() {
         DoubleSummaryStatistics best = ports.stream()
                 .flatMap(port -> PortDirection.both(port).stream())
-                .flatMap(half -> rounds.evidence.best(half).stream())
+                .flatMap(direction -> rounds.evidence.best(direction).stream())
                 .mapToDouble(Evidence.Best::gbps)
                 .summaryStatistics();
-        String trained = ports.stream()
-                .map(port -> port.end().port().rate().map(LinkRate::toString).orElse("an unknown rate"))
-                .distinct()
-                .collect(Collectors.joining(" and "));
-        return "links trained at " + trained + "; writes reach " + Figures.of(best.getMin()) + " to "
-                + Figures.gbps(best.getMax()) + (rounds.judged ? "" : ", not judged");
-    }
-
-    private static List<Finding> condensed(List<Finding> all) {
-        return all.stream()
-                .collect(Collectors.groupingBy(
-                        finding -> List.of(finding.severity(), finding.code(), finding.summary()),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
-                .values()
-                .stream()
-                .flatMap(alike -> {
-                    Finding first = alike.getFirst();
-                    return first.fails() || alike.size() <= MAX_REPEATS
-                            ? alike.stream()
-                            : Stream.of(new Finding(
-                                    first.code(),
-                                    first.severity(),
-                                    Blame.FABRIC,
-                                    Optional.empty(),
-                                    first.summary() + " (in " + alike.size() + " places)",
-                                    "at " + first.place() + ": " + first.evidence() + "; the places are "
-                                            + alike.stream().map(Finding::place).collect(Collectors.joining(", ")),
-                                    first.remedy()));
-                })
-                .toList();
+        return Figures.count(portsByHost.size(), "host") + "; "
+                + Campaign.trainedRates(ports.stream().map(Port::end), true) + "; writes reach "
+                + Figures.of(best.getMin()) + " to " + Figures.gbps(best.getMax())
+                + (rounds.judged ? "" : ", not judged");
     }
 }

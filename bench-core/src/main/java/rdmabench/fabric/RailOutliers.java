@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.campaign.Port;
 import rdmabench.diagnosis.PortFindings;
+import rdmabench.model.Board;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
@@ -55,13 +56,13 @@ final class RailOutliers {
         if (!rated.isEmpty()) {
             LinkEnd usual = commonest(rated, RailOutliers::gbps, Comparator.comparingDouble(RailOutliers::gbps));
             // A majority that trained low must not make its rate the norm.
-            Map<Integer, LinkEnd> fastest = rated.stream()
+            Map<Board, LinkEnd> fastest = rated.stream()
                     .collect(Collectors.toMap(
-                            end -> end.adapter().partId(),
+                            LinkEnd::board,
                             end -> end,
                             BinaryOperator.maxBy(Comparator.comparingDouble(RailOutliers::gbps))));
             for (LinkEnd end : rated) {
-                Stream.of(usual, requireNonNull(fastest.get(end.adapter().partId())))
+                Stream.of(usual, requireNonNull(fastest.get(end.board())))
                         .filter(other -> gbps(other) > gbps(end))
                         .findFirst()
                         .ifPresent(other -> {
@@ -81,7 +82,7 @@ final class RailOutliers {
     }
 
     private static double gbps(LinkEnd end) {
-        return end.port().rate().orElseThrow().dataGbps();
+        return end.port().cableGbps().orElse(0);
     }
 
     private static List<Finding> of(List<LinkEnd> ends, Trait trait) {

@@ -2,6 +2,7 @@ package rdmabench.fabric;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,58 +12,71 @@ import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Testbed;
+import rdmabench.diagnosis.HostFindings;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PciPath;
+import rdmabench.model.PortScope;
 
 /** Matches the hosts' ports into rails: the ports that sit in the same place on every host. */
 final class Rails {
     /** A missing adapter renumbers those after it, so its slot says more than its name. What is left goes by order. */
     private static final List<BiPredicate<LinkEnd, LinkEnd>> LIKENESSES = List.of(
-            (a, b) -> a.adapter().pci().isPresent()
-                    && slot(a).equals(slot(b))
-                    && a.port().number() == b.port().number(),
-            (a, b) -> a.portName().equals(b.portName()),
-            (a, b) -> a.port().linkLayer() == b.port().linkLayer());
+            (a, b) -> a.board().equals(b.board()) && haveOneSlot(a, b),
+            LinkEnd::isTwinOf,
+            (a, b) -> a.board().equals(b.board()) && haveOneLayer(a, b),
+            (a, b) -> haveOneSlot(a, b) && haveOneLayer(a, b),
+            (a, b) -> a.portName().equals(b.portName()) && haveOneLayer(a, b),
+            Rails::haveOneLayer);
 
-    private final Map<String, List<Port>> rails = new LinkedHashMap<>();
-    private final List<Finding> findings;
+    /** Each rail's ports, in the order of the hosts, whatever their state. */
+    final Map<String, List<Port>> ports = new LinkedHashMap<>();
 
-    private Rails(List<Finding> findings) {
-        this.findings = findings;
-    }
+    /** For each rail, a finding about each host that has no port on it. */
+    final Map<String, List<Finding>> missing = new HashMap<>();
 
-    /** Each rail's ports, in the order of the hosts, whatever their state. A host with too few adds a finding. */
-    static Map<String, List<Port>> of(List<Testbed.Site> sites, FabricSpec spec, List<Finding> findings) {
+    private Rails() {}
+
+    static Rails of(List<Testbed.Site> sites, PortScope scope) {
         List<List<LinkEnd>> wanted = sites.stream()
                 .map(site -> site.ports().stream()
-                        .filter(spec::wants)
+                        .filter(end -> HostFindings.isJudged(end, scope))
                         .sorted(Comparator.comparing(Rails::slot))
                         .toList())
                 .toList();
         List<List<LinkEnd>> present =
-                wanted.stream().filter(ports -> !ports.isEmpty()).toList();
-        Rails matched = new Rails(findings);
+                wanted.stream().filter(ends -> !ends.isEmpty()).toList();
+        Rails matched = new Rails();
         if (!present.isEmpty()) {
             List<LinkEnd> usual = RailOutliers.commonest(
                     present,
-                    ports -> ports.stream().map(LinkEnd::portName).toList(),
+                    ends -> ends.stream().map(LinkEnd::portName).toList(),
                     Comparator.comparingInt(List::size));
-            usual.forEach(end -> matched.rails.put(end.portName(), new ArrayList<>()));
+            usual.forEach(end -> matched.ports.put(end.portName(), new ArrayList<>()));
             for (int host = 0; host < sites.size(); host++) {
                 matched.place(host, wanted.get(host), usual);
             }
         }
-        return matched.rails;
+        return matched;
+    }
+
+    private static boolean haveOneSlot(LinkEnd a, LinkEnd b) {
+        return a.adapter().pci().isPresent()
+                && slot(a).equals(slot(b))
+                && a.port().number() == b.port().number();
+    }
+
+    private static boolean haveOneLayer(LinkEnd a, LinkEnd b) {
+        return a.port().linkLayer() == b.port().linkLayer();
     }
 
     private static String slot(LinkEnd end) {
         return end.adapter().pci().map(PciPath::address).orElse("");
     }
 
-    private void place(int host, List<LinkEnd> ports, List<LinkEnd> usual) {
-        List<LinkEnd> unplaced = new ArrayList<>(ports);
+    private void place(int host, List<LinkEnd> own, List<LinkEnd> usual) {
+        List<LinkEnd> unplaced = new ArrayList<>(own);
         List<LinkEnd> vacant = new ArrayList<>(usual);
         for (BiPredicate<LinkEnd, LinkEnd> alike : LIKENESSES) {
             for (Iterator<LinkEnd> models = vacant.iterator(); models.hasNext(); ) {
@@ -77,27 +91,28 @@ final class Rails {
             }
         }
         unplaced.forEach(end -> add(host, end.portName() + " (extra)", end));
-        if (!ports.isEmpty()) {
+        if (!own.isEmpty()) {
             vacant.stream()
                     .filter(model -> model.port().isActive())
                     .forEach(
-                            model -> findings.add(
-                                    Fault.MISSING_PORT.on(
-                                            ports.getFirst().host(),
-                                            Optional.empty(),
-                                            "it has no port on rail " + model.portName(),
-                                            "it offers "
-                                                    + ports.stream()
-                                                            .map(LinkEnd::portName)
-                                                            .toList() + ", where " + model.host() + " offers "
-                                                    + usual.stream()
-                                                            .map(LinkEnd::portName)
-                                                            .toList(),
-                                            "look for the adapter with lspci and dmesg, and reseat it; if the hosts differ by design, name their common ports with -d")));
+                            model -> missing.computeIfAbsent(model.portName(), _ -> new ArrayList<>())
+                                    .add(
+                                            Fault.MISSING_PORT.on(
+                                                    own.getFirst().host(),
+                                                    Optional.empty(),
+                                                    "it has no port on rail " + model.portName(),
+                                                    "it offers "
+                                                            + own.stream()
+                                                                    .map(LinkEnd::portName)
+                                                                    .toList() + ", where " + model.host() + " offers "
+                                                            + usual.stream()
+                                                                    .map(LinkEnd::portName)
+                                                                    .toList(),
+                                                    "look for the adapter with lspci and dmesg, and reseat it; if the hosts differ by design, name their common ports with -d")));
         }
     }
 
     private void add(int host, String rail, LinkEnd end) {
-        rails.computeIfAbsent(rail, _ -> new ArrayList<>()).add(new Port(host, rail, end));
+        ports.computeIfAbsent(rail, _ -> new ArrayList<>()).add(new Port(host, rail, end));
     }
 }

@@ -1,6 +1,9 @@
 package rdmabench.fabric;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -9,21 +12,23 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import rdmabench.agent.client.Link;
+import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.FailureDiagnosis;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Testbed;
 import rdmabench.diagnosis.HostFindings;
+import rdmabench.diagnosis.LikeFindings;
+import rdmabench.diagnosis.Networks;
+import rdmabench.diagnosis.PortRoles;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
-import rdmabench.verbs.PortAttributes;
+import rdmabench.spec.MemorySpec;
 
-/** The ports that can be tested, and what the inventories show to be wrong. */
+/** The rails that a fabric test loads, and what the hosts' inventories show to be wrong. */
 final class Roster {
     /** Each has at least two ports. */
     final Map<String, List<Port>> rails = new LinkedHashMap<>();
@@ -33,34 +38,44 @@ final class Roster {
     /** Hosts that an earlier name already reached. */
     final Set<String> aliases = new HashSet<>();
 
+    private final Testbed testbed;
+    private final FabricSpec spec;
+    private final Map<Integer, Long> workingPortsByHost;
+
     Roster(List<Testbed.Site> sites, Testbed testbed, FabricSpec spec) {
-        Map<List<String>, String> owners = new HashMap<>();
-        List<Testbed.Site> distinct =
-                sites.stream().filter(site -> isNew(site, owners)).toList();
-        for (Testbed.Site site : distinct) {
-            if (site.inventory().isPresent() && site.ports().stream().noneMatch(spec::wants)) {
-                findings.addAll(
-                        site.ports().isEmpty()
-                                ? HostFindings.of(site.host(), site.inventory().get())
-                                : List.of(Fault.MISSING_PORT.on(
-                                        site.host(),
-                                        Optional.empty(),
-                                        "it has none of the ports that -d names",
-                                        "it offers "
-                                                + site.ports().stream()
-                                                        .map(LinkEnd::portName)
-                                                        .toList(),
-                                        "run rdmabench doctor there")));
+        this.testbed = testbed;
+        this.spec = spec;
+        Map<Object, String> owners = new HashMap<>();
+        List<Testbed.Site> distinct = sites.stream()
+                .map(site -> isNew(site, owners) ? site : new Testbed.Site(site.host(), Optional.empty(), List.of()))
+                .toList();
+        Rails matched = Rails.of(distinct, spec.scope());
+        Map<String, List<Port>> working = new LinkedHashMap<>(matched.ports);
+        working.replaceAll((_, ports) -> ports.stream()
+                .filter(port -> PortRoles.canCarryTraffic(port.end()))
+                .toList());
+        workingPortsByHost = working.values().stream()
+                .flatMap(List::stream)
+                .collect(Collectors.groupingBy(port -> port.host, Collectors.counting()));
+
+        List<Finding> ofRails = new ArrayList<>();
+        Networks networks = probeSecondaryNetworks(working.values());
+        working.forEach((name, ports) -> {
+            if (ports.stream().anyMatch(port -> mustPass(port, networks))) {
+                ofRails.addAll(admit(name, ports, requireNonNull(matched.ports.get(name))));
+                ofRails.addAll(matched.missing.getOrDefault(name, List.of()));
+            } else {
+                ports.forEach(port ->
+                        ofRails.add(Networks.notTested(port.end(), "no port of rail " + name + " passed a probe")));
             }
-        }
-        Rails.of(distinct, spec, findings).forEach((name, ports) -> admit(name, ports, testbed, spec));
+        });
+        examineHosts(distinct, ofRails);
+        findings.addAll(ofRails);
     }
 
-    private boolean isNew(Testbed.Site site, Map<List<String>, String> owners) {
-        Function<LinkEnd, List<String>> identity =
-                end -> List.of(end.inventory().hostname(), end.adapter().nodeGuid(), end.portName());
+    private boolean isNew(Testbed.Site site, Map<Object, String> owners) {
         Optional<String> owner = site.ports().stream()
-                .map(identity)
+                .map(LinkEnd::identity)
                 .map(owners::get)
                 .filter(Objects::nonNull)
                 .findFirst();
@@ -73,46 +88,101 @@ final class Roster {
                     "both have one host name and the same adapters",
                     "remove it from the list, or correct its address"));
         } else {
-            site.ports().forEach(end -> owners.put(identity.apply(end), site.host()));
+            site.ports().forEach(end -> owners.put(end.identity(), site.host()));
         }
         return owner.isEmpty();
     }
 
-    private void admit(String name, List<Port> ports, Testbed testbed, FabricSpec spec) {
-        if (spec.ports().isEmpty()
-                && ports.stream().allMatch(port -> port.end().port().state() == PortAttributes.State.DOWN)) {
-            findings.add(Fault.NOT_TESTED.on(
-                    Blame.FABRIC,
-                    Optional.empty(),
-                    "rail " + name + " is down on every host, and was taken to be unused",
-                    "",
-                    "if it is cabled, check its switches; naming it with -d makes this a failure"));
-            return;
+    private boolean mustPass(Port port, Networks networks) {
+        return networks.mustPass(port.end())
+                || spec.scope().names(port.end())
+                || LikeFindings.expects(spec.scope(), port.end());
+    }
+
+    /** Tries every port of each slower network, with two partners if need be, until one port of that network works. */
+    private Networks probeSecondaryNetworks(Collection<List<Port>> working) {
+        Networks networks = new Networks(working.stream()
+                .filter(ports -> ports.size() > 1)
+                .flatMap(List::stream)
+                .map(Port::end)
+                .toList());
+        for (int round = 0; round < Schedule.PARTNERS; round++) {
+            List<List<Port>> open = working.stream()
+                    .filter(ports -> ports.size() > 1 && ports.stream().noneMatch(port -> mustPass(port, networks)))
+                    .toList();
+            if (open.isEmpty() || round >= new Schedule(open).rounds(FabricSpec.Layout.QUICK)) {
+                break;
+            }
+            for (List<DirectedPair> batch :
+                    Schedule.batches(new Schedule(open).round(FabricSpec.Layout.QUICK, round), spec.parallel())) {
+                testbed.write(batch, Testbed.Load.PROBE, MemorySpec.DEFAULT.location()).stream()
+                        .filter(reading -> reading.failure()
+                                .filter(FailureDiagnosis::showsNoPath)
+                                .isEmpty())
+                        .forEach(reading ->
+                                networks.noteWorking(reading.way().from().end()));
+            }
+        }
+        return networks;
+    }
+
+    /** Returns the findings that only the rail's other hosts can show. */
+    private List<Finding> admit(String name, List<Port> working, List<Port> all) {
+        List<Finding> found = new ArrayList<>();
+        for (Port port : all) {
+            if (!PortRoles.canCarryTraffic(port.end()) && isInUse(working, all.size(), port)) {
+                found.addAll(HostFindings.ofPort(port.end()));
+            }
         }
         List<Port> usable = new ArrayList<>();
-        for (Port port : ports) {
-            Link loop = testbed.link(new DirectedPair(port, port));
-            List<Finding> own = Stream.concat(
-                            HostFindings.of(loop.a().info()).stream(), FailureDiagnosis.ofTrafficClass(loop).stream())
-                    .distinct()
-                    .toList();
-            findings.addAll(own);
-            if (own.stream().noneMatch(finding -> finding.fails() && !Fault.isTrainedLow(finding))) {
+        for (Port port : working) {
+            List<Finding> unfit = FailureDiagnosis.ofTrafficClass(testbed.link(new DirectedPair(port, port)));
+            found.addAll(unfit);
+            if (unfit.isEmpty()) {
                 usable.add(port);
             }
         }
-        List<Finding> odd = RailOutliers.of(usable);
-        Set<String> slower = odd.stream()
-                .filter(Fault.RATE_BELOW_PEER::is)
-                .map(Finding::place)
-                .collect(Collectors.toSet());
-        findings.removeIf(finding -> Fault.RATE_BELOW_SIBLING.is(finding) && slower.contains(finding.place()));
-        findings.addAll(odd);
+        found.addAll(RailOutliers.of(usable));
         if (usable.size() > 1) {
             rails.put(name, usable);
         } else {
-            usable.forEach(port -> findings.add(
-                    Fault.NOT_TESTED.on(port.end(), "no other host has a working port on its rail", "", "")));
+            usable.forEach(port -> found.add(Fault.NOT_TESTED.on(
+                    port.end(), "not tested: no other host has a working port on its rail", "", "")));
         }
+        return found;
+    }
+
+    /** Whether the other hosts show that a dead port should work. One host with a spare cable does not. */
+    private boolean isInUse(List<Port> working, int hosts, Port dead) {
+        return working.size() > 1
+                || (hosts == 2
+                        && Networks.hasLostPorts(
+                                workingPortsByHost.getOrDefault(dead.host, 0L),
+                                workingPortsByHost.getOrDefault(working.getFirst().host, 0L)));
+    }
+
+    /** A rail's finding replaces a host's own finding about the same fault. */
+    private void examineHosts(List<Testbed.Site> sites, List<Finding> ofRails) {
+        Set<String> dead = placesOf(ofRails, Fault::preventsTraffic);
+        Set<String> slower = placesOf(ofRails, Fault.RATE_BELOW_PEER::is);
+        Map<String, List<LinkEnd>> tested = rails.values().stream()
+                .flatMap(List::stream)
+                .map(Port::end)
+                .collect(Collectors.groupingBy(LinkEnd::host));
+        sites.stream()
+                .filter(site -> site.inventory().isPresent())
+                .flatMap(site -> Campaign.examine(
+                        site,
+                        site.narrow(spec.scope()),
+                        tested.getOrDefault(site.host(), List.of()),
+                        spec.gpu().isPresent())
+                        .stream())
+                .filter(finding -> !(Fault.preventsTraffic(finding) && dead.contains(finding.place())))
+                .filter(finding -> !(Fault.RATE_BELOW_SIBLING.is(finding) && slower.contains(finding.place())))
+                .forEach(findings::add);
+    }
+
+    private static Set<String> placesOf(List<Finding> findings, Predicate<Finding> kind) {
+        return findings.stream().filter(kind).map(Finding::place).collect(Collectors.toSet());
     }
 }

@@ -52,6 +52,11 @@ public record Finding(
         return new Finding(code, other, host, port, summary, evidence, remedy, hints);
     }
 
+    /** The same finding, about another port. */
+    public Finding at(LinkEnd end) {
+        return new Finding(code, severity, end.host(), Optional.of(end.portName()), summary, evidence, remedy, hints);
+    }
+
     public boolean concerns(LinkEnd end) {
         return host.equals(end.host()) && port.equals(Optional.of(end.portName()));
     }

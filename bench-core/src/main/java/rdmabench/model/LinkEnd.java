@@ -15,6 +15,20 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
         return AdapterInfo.portName(adapter.name(), port.number());
     }
 
+    /** Equal for one port, whatever name its host was given. A virtual function's GUID can be zero, so its addresses count too. */
+    public Object identity() {
+        return List.of(inventory.hostname(), adapter.nodeGuid(), portName(), port.lid(), port.gids());
+    }
+
+    public boolean isSamePortAs(LinkEnd other) {
+        return portName().equals(other.portName()) && identity().equals(other.identity());
+    }
+
+    /** Whether the two have the same name and board, as on two hosts of one build. */
+    public boolean isTwinOf(LinkEnd other) {
+        return portName().equals(other.portName()) && board().equals(other.board());
+    }
+
     public Board board() {
         return new Board(adapter.vendorId(), adapter.partId(), adapter.boardId());
     }

@@ -142,6 +142,22 @@ public record Measurement(
         return operation == Verb.of(other);
     }
 
+    public Measurement withBandwidth(Bandwidth other) {
+        return new Measurement(
+                operation,
+                transport,
+                sizeBytes,
+                flow,
+                purpose,
+                memory,
+                streams,
+                threads,
+                Optional.of(other),
+                latency,
+                ceilingGbps,
+                limit);
+    }
+
     public Measurement withFlow(Flow other) {
         return with(other, purpose, memory, ceilingGbps, limit);
     }

@@ -27,6 +27,10 @@ public record PortChoice(Optional<String> device, OptionalInt port) {
                 port == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(port)));
     }
 
+    public boolean allows(LinkEnd end) {
+        return allows(end.adapter().name(), end.port().number());
+    }
+
     public boolean allows(String name, int number) {
         return device.orElse(name).equals(name) && port.orElse(number) == number;
     }

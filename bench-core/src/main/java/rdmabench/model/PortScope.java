@@ -1,5 +1,6 @@
 package rdmabench.model;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,6 +16,17 @@ public record PortScope(List<PortChoice> named, Optional<Inventory> like) {
     /** Whether the port is in scope: {@code -d} names it, or there is no {@code -d}. */
     public boolean allows(LinkEnd end) {
         return named.isEmpty() || names(end);
+    }
+
+    /** As if {@code -d} had named these ports. */
+    public PortScope only(Collection<LinkEnd> ports) {
+        return new PortScope(
+                ports.stream()
+                        .map(end ->
+                                PortChoice.of(end.adapter().name(), end.port().number()))
+                        .distinct()
+                        .toList(),
+                like);
     }
 
     /** Whether {@code -d} names the port. */

@@ -12,10 +12,12 @@ import rdmabench.agent.client.TrialException;
 import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.Limits;
 import rdmabench.agent.protocol.TestPlan;
+import rdmabench.campaign.Campaign;
 import rdmabench.campaign.LinkRun;
 import rdmabench.campaign.Plans;
+import rdmabench.campaign.TwoHostPlan;
 import rdmabench.model.Ceiling;
-import rdmabench.model.Finding;
+import rdmabench.model.Flow;
 import rdmabench.model.RunEvent;
 import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
@@ -23,7 +25,7 @@ import rdmabench.spec.Operation;
 import rdmabench.spec.RunLength;
 
 /** The traffic of {@code soak}: verified writes both ways, with short bursts of reads beside them for the latency. */
-public final class Soak implements LinkRun.Traffic {
+public final class Soak implements TwoHostPlan.Traffic {
     private static final int MESSAGE_BYTES = 16 << 10;
     /** One thread compares about this much in each direction. */
     private static final double GBPS_A_THREAD = 50;
@@ -34,8 +36,9 @@ public final class Soak implements LinkRun.Traffic {
     /** The reads keep a processor spinning, so they take only this share of the time. */
     private static final double READ_SHARE = 0.02;
 
-    private static final TestPlan READS =
-            TestPlan.latency(Operation.READ, Long.BYTES, new RunLength.Counted(Limits.KEPT_SAMPLES));
+    private static final TestPlan READS = TestPlan.latency(
+                    Operation.READ, Long.BYTES, new RunLength.Counted(Limits.KEPT_SAMPLES))
+            .with(TestPlan.Trait.REPORTS_SAMPLES);
 
     private final SoakSpec spec;
     private final Listener listener;
@@ -55,13 +58,15 @@ public final class Soak implements LinkRun.Traffic {
     }
 
     @Override
-    public void run(LinkRun run) {
-        run.begin("the soak");
-        run.hideProgress();
-        // A soak judges how steady the link is, and leaves its rate to check.
-        run.rateLowTrainingAs(Finding.Severity.WARN);
+    public void run(Campaign campaign, List<LinkRun> links) {
+        links.getFirst().attempt(() -> run(campaign, links.getFirst()));
+    }
+
+    private void run(Campaign campaign, LinkRun run) {
+        campaign.begin("the soak");
+        campaign.showProgress("");
         TestPlan plan = plan(run);
-        SoakLog history = new SoakLog(run, spec, plan, listener);
+        SoakLog history = new SoakLog(campaign, run, spec, plan, listener);
         log = history;
         try {
             for (int attempt = 0; !history.isOver(); attempt++) {
@@ -88,7 +93,7 @@ public final class Soak implements LinkRun.Traffic {
     }
 
     private static TestPlan plan(LinkRun run) {
-        double gbps = run.judge().ceiling().map(Ceiling::gbps).orElse(0.0);
+        double gbps = run.judge(Flow.A_TO_B).ceiling().map(Ceiling::gbps).orElse(0.0);
         int threads = Plans.threads(run.link(), Math.clamp(Math.round(gbps / GBPS_A_THREAD), 1, MAX_THREADS));
         // Together the rings stay within the usual 8 MiB of locked memory.
         int depth = run.link().isSoftware() ? 8 : Math.min(32, 96 / threads);
@@ -156,7 +161,7 @@ public final class Soak implements LinkRun.Traffic {
     }
 
     @Override
-    public String summary(LinkRun run) {
+    public String summary(List<LinkRun> links) {
         return requireNonNull(log).summary();
     }
 }

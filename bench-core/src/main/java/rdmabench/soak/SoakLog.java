@@ -14,6 +14,7 @@ import rdmabench.agent.client.Link;
 import rdmabench.agent.client.TrialException;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.TestPlan;
+import rdmabench.campaign.Campaign;
 import rdmabench.campaign.FailureDiagnosis;
 import rdmabench.campaign.LinkRun;
 import rdmabench.diagnosis.Figures;
@@ -33,6 +34,7 @@ import rdmabench.result.Throughput;
 
 /** What a soak has seen, in bounded memory, and the findings that follow from it. */
 final class SoakLog {
+    private final Campaign campaign;
     private final LinkRun run;
     private final SoakSpec spec;
     private final TestPlan plan;
@@ -65,7 +67,8 @@ final class SoakLog {
         }
     }
 
-    SoakLog(LinkRun run, SoakSpec spec, TestPlan plan, Soak.Listener listener) {
+    SoakLog(Campaign campaign, LinkRun run, SoakSpec spec, TestPlan plan, Soak.Listener listener) {
+        this.campaign = campaign;
         this.run = run;
         this.spec = spec;
         this.plan = plan;
@@ -167,7 +170,7 @@ final class SoakLog {
         Interval interval = new Interval(now / 1e9, seconds, gbps[0], gbps[1], stallNanos / 1e9, worstLatencyUs);
         worstLatencyUs = OptionalDouble.empty();
         listener.interval(run.link(), interval);
-        run.readPorts().forEach(listener::event);
+        campaign.readPorts().forEach(listener::event);
     }
 
     private boolean isStall(long nanos) {
@@ -180,7 +183,7 @@ final class SoakLog {
 
     private void event(Link.End end, RunEvent.Kind kind, String detail) {
         RunEvent event = new RunEvent(Instant.now(), PortRef.of(end.info()), kind, detail);
-        run.event(event);
+        campaign.event(event);
         listener.event(event);
     }
 

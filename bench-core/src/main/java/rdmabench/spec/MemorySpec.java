@@ -80,6 +80,13 @@ public record MemorySpec(
      * @param managed whether CUDA moves its pages between the host and the GPU
      */
     public record GpuMemory(GpuVendor vendor, String device, Sharing sharing, boolean managed) implements Location {
+        /** In place of an index: the GPU with the shortest PCIe path to the adapter. A coordinator's agents resolve it. */
+        public static final String NEAREST = "nearest";
+
+        public boolean isNearest() {
+            return device.equals(NEAREST);
+        }
+
         public GpuMemory {
             require(!device.startsWith("-"), "a GPU must be an index from 0, not " + device);
             require(

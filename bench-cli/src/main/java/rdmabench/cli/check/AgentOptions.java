@@ -44,6 +44,10 @@ public final class AgentOptions {
                 "--timeout must be between 1s and 1h");
     }
 
+    Duration timeout() {
+        return timeout;
+    }
+
     Agent local(String name) {
         return Agent.local(name, timeout);
     }

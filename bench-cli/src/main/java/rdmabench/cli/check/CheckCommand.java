@@ -17,8 +17,8 @@ import rdmabench.spec.MemorySpec;
 /** {@code rdmabench check}. */
 @Command(
         name = "check",
-        description = "Is this link good? A verdict, with the cause and the remedy if it is not.",
-        footer = "%nExit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run.")
+        description = "Test every link to another host. It gives a verdict, with the cause and the fix for each fault.",
+        footer = "%nExit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run or could not tell.")
 public final class CheckCommand implements Subcommand {
     @Mixin
     private LinkOptions link;
@@ -36,7 +36,7 @@ public final class CheckCommand implements Subcommand {
             names = "--duration",
             paramLabel = "TIME",
             converter = Durations.class,
-            description = "Run large writes for this long, to support a lower bit error rate.")
+            description = "Run large writes for this long, to show a lower bit error rate.")
     private @Nullable Duration duration;
 
     @Option(names = "--tcp", description = "Measure TCP on the same link too.")
@@ -50,6 +50,10 @@ public final class CheckCommand implements Subcommand {
         Expectations expectations = rate.toSpec(maxLatencyUs);
         Optional<MemorySpec.Location> memory = gpu.toSpec();
         return link.run(
-                console, document, expectations, _ -> new CheckTraffic(Optional.ofNullable(duration), tcp, memory));
+                console,
+                document,
+                expectations,
+                memory.isPresent(),
+                (_, testbed) -> new CheckTraffic(testbed, Optional.ofNullable(duration), tcp, memory));
     }
 }

@@ -2,18 +2,24 @@ package rdmabench.cli.check;
 
 import static rdmabench.spec.InvalidSpecException.require;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalInt;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rdmabench.agent.client.Agent;
 import rdmabench.agent.launch.Host;
-import rdmabench.campaign.LinkRun;
+import rdmabench.campaign.Agents;
+import rdmabench.campaign.Campaign;
+import rdmabench.campaign.Testbed;
+import rdmabench.campaign.TwoHostPlan;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.ResultFiles;
+import rdmabench.cli.ScopeOptions;
 import rdmabench.cli.Signals;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.model.PortChoice;
@@ -28,17 +34,20 @@ final class LinkOptions {
     @Option(names = "--ssh", description = "Start and stop the far end through ssh.")
     private boolean ssh;
 
-    @Option(names = "--loopback", description = "Test between two ports of this host, or one port and itself.")
+    @Option(
+            names = "--loopback",
+            description = "Test between the ports of this host that reach each other, or a lone port against itself.")
     private boolean loopback;
 
-    @Option(
-            names = {"-d", "--dev"},
-            paramLabel = "DEV[:PORT]",
-            description = "This host's port (default: an active one that matches).")
-    private @Nullable String nearPort;
+    @Mixin
+    private ScopeOptions scope;
 
-    @Option(names = "--remote-dev", paramLabel = "DEV[:PORT]", description = "The far end's port.")
-    private @Nullable String farPort;
+    @Option(
+            names = "--remote-dev",
+            paramLabel = "DEV[:PORT]",
+            split = ",",
+            description = "Only these ports of the far end (default: the ones that this host's ports reach).")
+    private List<String> farPorts = new ArrayList<>();
 
     @Mixin
     private AgentOptions agents;
@@ -54,24 +63,28 @@ final class LinkOptions {
             Console console,
             RunDocument.Builder document,
             Expectations expectations,
-            Function<Console, LinkRun.Traffic> traffic) {
+            boolean gpu,
+            BiFunction<Console, Testbed, TwoHostPlan.Traffic> traffic) {
         require(loopback || host != null, "name the far host, or give --loopback");
         require(!loopback || (host == null && !ssh), "--loopback takes no host and no --ssh");
         agents.check();
-        Host far = host == null ? null : ssh ? new Host(host, host, OptionalInt.empty()) : Host.parse(host);
-        LinkRun.Request request =
-                new LinkRun.Request(choice(nearPort), choice(farPort), trafficClass.toSpec(), expectations, loopback);
+        TwoHostPlan.Request request = new TwoHostPlan.Request(
+                scope.toSpec(),
+                farPorts.stream().map(String::strip).map(PortChoice::parse).toList(),
+                trafficClass.toSpec(),
+                expectations,
+                loopback,
+                gpu,
+                agents.timeout());
+        List<Agents.Contact> hosts = contacts();
         Console people = files.prepare(console);
-        LinkRun.Traffic measurements = traffic.apply(people);
         return Signals.interrupting(() -> {
-            String own = Sysfs.HOST.read("proc/sys/kernel/hostname").orElse("localhost");
             RunDocument result;
-            try (ProgressLine progress = new ProgressLine(console)) {
-                result = LinkRun.execute(
-                        () -> agents.local(own),
-                        () -> far == null ? agents.local(own) : reach(far),
-                        request,
-                        measurements,
+            try (ProgressLine progress = new ProgressLine(console);
+                    Agents testbed = new Agents(hosts, request.traffic(), expectations, progress::show)) {
+                result = Campaign.execute(
+                        testbed,
+                        new TwoHostPlan(testbed, request, traffic.apply(people, testbed)),
                         document,
                         progress::show);
             }
@@ -84,11 +97,17 @@ final class LinkOptions {
         });
     }
 
-    private Agent reach(Host far) {
-        return ssh ? agents.throughSsh(far.address()) : agents.connector().apply(far);
+    private List<Agents.Contact> contacts() {
+        String own = Sysfs.HOST.read("proc/sys/kernel/hostname").orElse("localhost");
+        Agents.Contact near = new Agents.Contact(own, () -> agents.local(own));
+        if (host == null) {
+            return List.of(near);
+        }
+        Host far = ssh ? new Host(host, host, OptionalInt.empty()) : Host.parse(host);
+        return List.of(near, new Agents.Contact(far.name(), () -> reach(far)));
     }
 
-    static PortChoice choice(@Nullable String text) {
-        return text == null ? PortChoice.ANY : PortChoice.parse(text);
+    private Agent reach(Host far) {
+        return ssh ? agents.throughSsh(far.address()) : agents.connector().apply(far);
     }
 }

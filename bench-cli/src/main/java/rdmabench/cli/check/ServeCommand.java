@@ -57,7 +57,7 @@ public final class ServeCommand implements Subcommand {
 
     @Override
     public ExitStatus run(Console console, RunDocument.Builder document) {
-        PortChoice offered = LinkOptions.choice(device);
+        PortChoice offered = device == null ? PortChoice.ANY : PortChoice.parse(device);
         if (stdio) {
             AgentServer.serveStreams(System.in, console.out(), offered);
             return ExitStatus.PASSED;

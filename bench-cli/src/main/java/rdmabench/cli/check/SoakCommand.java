@@ -53,6 +53,7 @@ public final class SoakCommand implements Subcommand {
         Duration usual = Duration.ofSeconds(duration.compareTo(SHORT_SOAK) <= 0 ? 1 : 10);
         SoakSpec spec = new SoakSpec(
                 duration, interval == null ? Collections.min(List.of(usual, duration)) : interval, maxStall);
-        return link.run(console, document, Expectations.DEFAULT, people -> new Soak(spec, new SoakLines(people)));
+        return link.run(
+                console, document, Expectations.DEFAULT, false, (people, _) -> new Soak(spec, new SoakLines(people)));
     }
 }

@@ -2,33 +2,21 @@ package rdmabench.cli.check;
 
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.OptionalDouble;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.DoubleStream;
-import rdmabench.campaign.Judge;
-import rdmabench.campaign.LinkRun;
 import rdmabench.cli.Console;
 import rdmabench.cli.FindingText;
-import rdmabench.cli.TextTable;
 import rdmabench.cli.report.Wording;
-import rdmabench.diagnosis.BitErrors;
 import rdmabench.diagnosis.Figures;
+import rdmabench.diagnosis.Judge;
 import rdmabench.model.Finding;
-import rdmabench.model.Flow;
-import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
-import rdmabench.model.Measurement;
 import rdmabench.model.RunDocument;
 import rdmabench.model.RunEvent;
 import rdmabench.model.Verdict;
 
-/** A run over one link, on one screen: the verdict, the figures, then the findings. */
+/** A run between two hosts, on one screen: the verdict, the figures, then the findings. */
 public final class VerdictText {
     private static final int SHOWN_EVENTS = 10;
 
@@ -44,19 +32,11 @@ public final class VerdictText {
 
     static String of(RunDocument run, Console console) {
         List<String> parts = new ArrayList<>(List.of(headline(run, console)));
-        for (LinkResult link : run.links()) {
-            parts.add(Console.printable("Out is " + link.a() + " -> " + link.b()));
-            parts.add(Console.printable(link.settings().entrySet().stream()
-                    .map(each -> each.getKey() + ": " + each.getValue())
-                    .collect(Collectors.joining("; "))));
-            link.ceiling()
-                    .ifPresent(ceiling -> parts.add(Console.printable(
-                            "Expected " + Figures.gbps(ceiling.gbps()) + ", the " + Judge.nameOf(ceiling))));
-            if (!link.measurements().isEmpty()) {
-                parts.add("\n" + table(link.measurements()));
-                link.endurance().ifPresent(endurance -> parts.add(describe(endurance)));
-                parts.add(bitErrors(link, run.verdict()));
-            }
+        if (run.links().size() == 1) {
+            parts.addAll(ofOneLink(run.links().getFirst()));
+        } else if (!run.links().isEmpty()) {
+            parts.add("\n" + LinkTables.ofSeveral(run));
+            parts.add(bitErrors(run.links()));
         }
         run.events().stream().limit(SHOWN_EVENTS).forEach(event -> parts.add(Console.printable(describe(event))));
         if (run.events().size() > SHOWN_EVENTS) {
@@ -72,90 +52,41 @@ public final class VerdictText {
         return String.join("\n", parts);
     }
 
-    private static TextTable table(List<Measurement> measurements) {
-        TextTable table = new TextTable().row("bandwidth", "out", "back", "QPs", "threads");
-        Map<String, List<Measurement>> rows = measurements.stream()
-                .filter(each -> each.bandwidth().isPresent())
-                .collect(Collectors.groupingBy(VerdictText::label, LinkedHashMap::new, Collectors.toList()));
-        rows.forEach((label, alike) -> table.row(
-                label,
-                cell(alike, flow -> flow != Flow.B_TO_A),
-                cell(alike, flow -> flow == Flow.B_TO_A),
-                distinct(alike, Measurement::streams),
-                distinct(alike, Measurement::threads)));
-        List<Measurement> latencies =
-                measurements.stream().filter(each -> each.latency().isPresent()).toList();
-        if (!latencies.isEmpty()) {
-            table.row("latency, us", "median", "99%", "99.9%", "worst");
-        }
-        for (Measurement each : latencies) {
-            Latency latency = each.latency().orElseThrow();
-            List<String> cells =
-                    new ArrayList<>(List.of(name(each) + (latency.oneWay() ? ", one-way" : ", round trip")));
-            DoubleStream.of(50, 99, 99.9, 100)
-                    .forEach(percent ->
-                            cells.add(Figures.of(latency.percentileUs(percent).orElseThrow())));
-            table.row(cells);
-        }
-        return table;
-    }
-
-    private static String name(Measurement measurement) {
-        return "  "
-                + (measurement.operation() == Measurement.Verb.FETCH_AND_ADD
-                        ? "atomic"
-                        : Wording.words(measurement.operation()))
-                + Wording.conditions(measurement).map(variant -> ", " + variant).orElse("");
-    }
-
-    private static boolean isSmall(Measurement measurement) {
-        return measurement.sizeBytes() <= Long.BYTES;
-    }
-
-    private static String label(Measurement measurement) {
-        return name(measurement)
-                + (measurement.flow() == Flow.BOTH ? ", both ways at once" : "")
-                + (isSmall(measurement) ? ", " + measurement.sizeBytes() + " bytes" : "");
-    }
-
-    private static String cell(List<Measurement> alike, Predicate<Flow> column) {
-        return alike.stream()
-                .filter(each -> column.test(each.flow()))
-                .findFirst()
-                .map(each -> isSmall(each)
-                        ? Figures.of(each.bandwidth().orElseThrow().messagesPerSecond() / 1e6) + " M/s"
-                        : Figures.gbps(each.bandwidth().orElseThrow().gbps())
-                                + (each.flow() == Flow.BOTH ? " in all" : ""))
-                .orElse("");
-    }
-
-    private static String distinct(List<Measurement> alike, Function<Measurement, Integer> count) {
-        return alike.stream().map(count).distinct().map(String::valueOf).collect(Collectors.joining(", "));
-    }
-
     private static String describe(LinkResult.Endurance soak) {
         return "Worst interval " + Figures.gbps(soak.worstIntervalGbps()) + "; longest stall "
                 + Math.round(soak.longestStallSeconds() * 1e3) + " ms; " + Figures.of(soak.verifiedBytes() / 1e9)
                 + " GB verified; " + soak.reconnections() + " reconnections";
     }
 
-    private static String bitErrors(LinkResult link, Verdict verdict) {
-        if (link.bitErrorRate().isPresent()) {
-            return String.format(
-                    Locale.ROOT,
-                    "Bit error rate under %.1e, with 95%% confidence",
-                    link.bitErrorRate().getAsDouble());
+    private static List<String> ofOneLink(LinkResult link) {
+        List<String> parts = new ArrayList<>();
+        parts.add(Console.printable("Link: " + link.a() + " to " + link.b()));
+        parts.add(Console.printable(link.settings().entrySet().stream()
+                .map(each -> each.getKey() + ": " + each.getValue())
+                .collect(Collectors.joining("; "))));
+        link.ceiling()
+                .ifPresent(ceiling -> parts.add(Console.printable(
+                        "Expected " + Figures.gbps(ceiling.gbps()) + ", the " + Judge.nameOf(ceiling))));
+        if (!link.measurements().isEmpty()) {
+            parts.add("\n" + LinkTables.ofOne(link));
+            link.endurance().ifPresent(endurance -> parts.add(describe(endurance)));
+            parts.add(bitErrors(List.of(link)));
         }
-        OptionalDouble supported = BitErrors.boundAfter(Math.min(
-                LinkRun.payloadBytes(link.measurements(), Flow.A_TO_B),
-                LinkRun.payloadBytes(link.measurements(), Flow.B_TO_A)));
-        return "Bit error rate unknown"
-                + (verdict == Verdict.PASS && supported.isPresent()
-                        ? String.format(
-                                Locale.ROOT,
-                                "; with a cable's error counters at rest, these bits would support %.1e",
-                                supported.getAsDouble())
-                        : "");
+        return parts;
+    }
+
+    private static String bitErrors(List<LinkResult> links) {
+        if (links.stream().anyMatch(link -> link.bitErrorRate().isEmpty())) {
+            return "Bit error rate: not measured (it needs error counters on both ports, and a run with no errors)";
+        }
+        return String.format(
+                Locale.ROOT,
+                "Bit error rate: under %.1e%s, with 95%% confidence",
+                links.stream()
+                        .mapToDouble(link -> link.bitErrorRate().orElseThrow())
+                        .max()
+                        .orElseThrow(),
+                links.size() > 1 ? " on every link" : "");
     }
 
     static String describe(RunEvent event) {
@@ -163,14 +94,13 @@ public final class VerdictText {
                 + (event.detail().isEmpty() ? "" : ": " + event.detail());
     }
 
-    /** What is only worth knowing takes one line for both ends. */
+    /** A finding that is only worth knowing takes one line, however many ports it holds for. */
     public static List<String> notes(List<Finding> findings) {
-        Map<String, List<String>> places = findings.stream()
-                .filter(finding -> finding.severity() == Finding.Severity.INFO)
-                .collect(Collectors.groupingBy(
-                        Finding::summary, LinkedHashMap::new, Collectors.mapping(Finding::place, Collectors.toList())));
-        return places.entrySet().stream()
-                .map(note -> Console.printable("INFO  " + String.join(" and ", note.getValue()) + ": " + note.getKey()))
+        return FindingText.groups(findings.stream()
+                        .filter(finding -> finding.severity() == Finding.Severity.INFO)
+                        .toList())
+                .stream()
+                .map(group -> FindingText.lines(group).getFirst())
                 .toList();
     }
 }

@@ -1,6 +1,5 @@
 package rdmabench.cli.fabric;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
@@ -9,17 +8,18 @@ import picocli.CommandLine.Option;
 import rdmabench.agent.client.Agent;
 import rdmabench.agent.launch.Host;
 import rdmabench.campaign.Agents;
+import rdmabench.campaign.Campaign;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.ResultFiles;
+import rdmabench.cli.ScopeOptions;
 import rdmabench.cli.Signals;
 import rdmabench.cli.Subcommand;
 import rdmabench.cli.check.GpuOption;
 import rdmabench.cli.check.RateOptions;
 import rdmabench.cli.check.TrafficClassOptions;
-import rdmabench.fabric.FabricRun;
+import rdmabench.fabric.FabricPlan;
 import rdmabench.fabric.FabricSpec;
-import rdmabench.model.PortChoice;
 import rdmabench.model.RunDocument;
 
 /** {@code rdmabench fabric}. */
@@ -43,12 +43,8 @@ public final class FabricCommand implements Subcommand {
             description = "The most pairs of ports that run at once (default: all).")
     private int parallel = Integer.MAX_VALUE;
 
-    @Option(
-            names = {"-d", "--dev"},
-            paramLabel = "DEV[:PORT]",
-            split = ",",
-            description = "Test only these ports of each host (default: all that are in use).")
-    private List<String> ports = new ArrayList<>();
+    @Mixin
+    private ScopeOptions scope;
 
     @Mixin
     private RateOptions rate;
@@ -65,20 +61,21 @@ public final class FabricCommand implements Subcommand {
     @Override
     public ExitStatus run(Console console, RunDocument.Builder document) {
         FabricSpec spec = new FabricSpec(
-                pattern,
-                parallel,
-                ports.stream().map(PortChoice::parse).toList(),
-                trafficClass.toSpec(),
-                rate.toSpec(null),
-                gpu.toSpec());
+                pattern, parallel, scope.toSpec(), trafficClass.toSpec(), rate.toSpec(null), gpu.toSpec());
         List<Host> named = hosts.list();
         Function<Host, Agent> launcher = hosts.launcher(named);
         Console people = files.prepare(console);
         return Signals.interrupting(() -> {
             RunDocument result;
             try (FabricProgress progress = new FabricProgress(console);
-                    Agents agents = new Agents(named, launcher, spec.traffic(), spec.expectations(), progress)) {
-                result = FabricRun.execute(agents, spec, document, progress);
+                    Agents agents = new Agents(
+                            named.stream()
+                                    .map(host -> new Agents.Contact(host.name(), () -> launcher.apply(host)))
+                                    .toList(),
+                            spec.traffic(),
+                            spec.expectations(),
+                            progress)) {
+                result = Campaign.execute(agents, new FabricPlan(agents, spec), document, progress);
             }
             try {
                 people.println(FabricText.of(result, people));

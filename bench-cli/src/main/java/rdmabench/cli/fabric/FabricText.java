@@ -36,14 +36,14 @@ final class FabricText {
             ofHosts.getOrDefault(false, List.of()).reversed().forEach(check -> table.row(check.name(), check.detail()));
             parts.add(table.toString());
         }
-        List<Finding> grave = run.findings().stream()
+        List<List<Finding>> grave = FindingText.groups(run.findings().stream()
                 .filter(finding -> finding.severity() != Finding.Severity.INFO)
-                .toList();
+                .toList());
         if (!grave.isEmpty()) {
             parts.add("");
             grave.stream()
                     .limit(SHOWN_FINDINGS)
-                    .flatMap(finding -> FindingText.lines(finding).stream())
+                    .flatMap(group -> FindingText.lines(group).stream())
                     .forEach(line ->
                             parts.add(line.length() > LONGEST_LINE ? line.substring(0, LONGEST_LINE) + "..." : line));
         }
@@ -59,7 +59,7 @@ final class FabricText {
             case PASS -> "good";
             case WARN -> "good with warnings";
             case FAIL -> "bad or lost";
-            case SKIPPED -> "unproven";
+            case SKIPPED -> "not proved";
         };
     }
 }

@@ -20,6 +20,7 @@ import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.Limits;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.LinkEnd;
 import rdmabench.model.PortChoice;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
@@ -35,7 +36,19 @@ class ServeResourcesTest {
     private static final TestPlan WRITES = TestPlan.bandwidth(Operation.WRITE, 4096, ONE);
 
     private static Link within(Agent agent) {
-        return Link.between(agent, PortChoice.ANY, agent, PortChoice.ANY, TrafficClass.DEFAULT);
+        return Link.between(agent, port(agent, "ideal0"), agent, port(agent, "ideal1"), TrafficClass.DEFAULT);
+    }
+
+    private static LinkEnd port(Agent agent, String device) {
+        return Link.ports(agent, PortChoice.of(device, 1)).getFirst();
+    }
+
+    private static long messagesOf(Trial trial, int count) {
+        return trial.run(WRITES.sizeBytes(), new RunLength.Counted(count))
+                .getFirst()
+                .sent()
+                .orElseThrow()
+                .messages();
     }
 
     @Test
@@ -61,7 +74,7 @@ class ServeResourcesTest {
                     .hasMessageContaining(cause));
             assertThat(Files.readString(record)).doesNotContain("reg_mr", "create_qp");
             try (Trial trial = Trial.open(within(agent), WRITES)) {
-                assertThat(trial.transfer(10).messages())
+                assertThat(messagesOf(trial, 10))
                         .as("with or without the first")
                         .isBetween(9L, 10L);
             }
@@ -81,11 +94,7 @@ class ServeResourcesTest {
                     .lasting(new RunLength.Endless(Duration.ofMillis(10)));
             List<Trial> trials = Stream.of("ideal0", "ideal1")
                     .map(device -> Link.between(
-                            senders,
-                            PortChoice.of(device, 1),
-                            receiver,
-                            PortChoice.of("ideal0", 1),
-                            TrafficClass.DEFAULT))
+                            senders, port(senders, device), receiver, port(receiver, "ideal0"), TrafficClass.DEFAULT))
                     .map(link -> owned.push(Trial.open(link, plan)))
                     .toList();
             trials.forEach(trial -> trial.arm(plan.sizeBytes(), plan.length()));
@@ -133,7 +142,7 @@ class ServeResourcesTest {
             try (Agent agent = server.agent()) {
                 Trial trial = Trial.open(within(agent), WRITES);
                 if (client % 3 != 0) {
-                    assertThat(trial.transfer(4).messages()).isBetween(3L, 4L);
+                    assertThat(messagesOf(trial, 4)).isBetween(3L, 4L);
                     trial.close();
                 } else if (client % 9 != 0) {
                     trial.arm(WRITES.sizeBytes(), TestPlan.LONGEST_COUNT);

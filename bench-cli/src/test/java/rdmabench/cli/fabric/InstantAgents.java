@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
@@ -141,11 +140,7 @@ final class InstantAgents implements AutoCloseable {
     private static Answer outcome(JsonNode run, int qps) {
         int size = run.get("sizeBytes").asInt();
         long messages = qps * run.at("/length/messagesPerQp").asLong();
-        return new Answer.Outcome(
-                Optional.of(new Throughput(size, messages, (long) (messages * size * Byte.SIZE / GBPS), 0, 0)),
-                Optional.empty(),
-                List.of(),
-                false);
+        return Answer.Outcome.of(new Throughput(size, messages, (long) (messages * size * Byte.SIZE / GBPS), 0, 0));
     }
 
     @Override

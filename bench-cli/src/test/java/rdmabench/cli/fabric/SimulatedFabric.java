@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,8 +28,8 @@ import java.util.stream.Stream;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
-import rdmabench.campaign.Judge;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.PortLog;
@@ -39,9 +40,10 @@ import rdmabench.cli.report.Format;
 import rdmabench.cli.report.SavedRun;
 import rdmabench.diagnosis.Ceilings;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.diagnosis.Judge;
 import rdmabench.diagnosis.SharedLimit;
 import rdmabench.document.Json;
-import rdmabench.fabric.FabricRun;
+import rdmabench.fabric.FabricPlan;
 import rdmabench.fabric.FabricSpec;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Fault;
@@ -50,6 +52,7 @@ import rdmabench.model.Flow;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.Measurement;
+import rdmabench.model.PortScope;
 import rdmabench.model.RunDocument;
 import rdmabench.model.RunEvent;
 import rdmabench.result.Throughput;
@@ -135,9 +138,11 @@ final class SimulatedFabric implements Testbed {
 
     RunDocument run(FabricSpec.Layout pattern, int parallel, Expectations expectations) {
         this.expectations = expectations;
-        return FabricRun.execute(
+        return Campaign.execute(
                 this,
-                new FabricSpec(pattern, parallel, List.of(), TrafficClass.DEFAULT, expectations, gpu),
+                new FabricPlan(
+                        this,
+                        new FabricSpec(pattern, parallel, PortScope.ALL, TrafficClass.DEFAULT, expectations, gpu)),
                 RunDocument.builder("simulation", List.of("fabric")),
                 _ -> {});
     }
@@ -261,7 +266,8 @@ final class SimulatedFabric implements Testbed {
     private Reading reading(DirectedPair way, double share, double allowed, boolean starved) {
         Link link = link(way);
         Judge judge = new Judge(
-                link,
+                link.a().info(),
+                link.b().info(),
                 new Expectations(
                         expectations.minPercent() * allowed, expectations.gbps(), expectations.maxLatencyUs()));
         if (corruptOnce.remove(way.from().toString())) {
@@ -292,7 +298,7 @@ final class SimulatedFabric implements Testbed {
     }
 
     @Override
-    public Map<Port, PortLog> readPorts(Consumer<RunEvent> events) {
+    public Map<Port, PortLog> readPorts(Collection<Port> ports, Consumer<RunEvent> events) {
         return Map.of();
     }
 

@@ -145,7 +145,7 @@ public final class Agent implements Resource {
         }
         return reply.thenApply(answer -> {
             if (answer instanceof Answer.Failed failed) {
-                throw new AgentException(host, failed.kind(), host + ": " + failed.message());
+                throw new AgentException(host, failed);
             }
             if (!expected.isInstance(answer)) {
                 throw lose("broke the protocol");

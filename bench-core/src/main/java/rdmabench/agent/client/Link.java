@@ -1,5 +1,6 @@
 package rdmabench.agent.client;
 
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,9 +21,14 @@ import rdmabench.spec.LinkLayer;
 /**
  * Two agents' ports, and how traffic goes between them. Tests run from {@code a}.
  *
- * @param throughCm whether RDMA CM connects the queue pairs
+ * @param throughCm whether RDMA CM connects the QPs
+ * @param roundTrip as measured; zero until a probe has passed
  */
-public record Link(End a, End b, TrafficClass traffic, boolean throughCm) {
+public record Link(End a, End b, TrafficClass traffic, boolean throughCm, Duration roundTrip) {
+    public Link(End a, End b, TrafficClass traffic, boolean throughCm) {
+        this(a, b, traffic, throughCm, Duration.ZERO);
+    }
+
     /** A port, with an IP address that leads to the other end's if there is one. */
     public record End(Agent agent, LinkEnd info, Optional<String> ipAddress) {
         @Override
@@ -31,19 +37,13 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm) {
         }
     }
 
-    /**
-     * Picks the pair of allowed ports, and their addresses, that is likeliest to work. The ports may be down or may
-     * not match, if there are no better ones.
-     *
-     * @throws RunException if a host has no such port
-     */
-    public static Link between(Agent a, PortChoice aPorts, Agent b, PortChoice bPorts, TrafficClass traffic) {
-        Matchmaker.Match match = Matchmaker.best(requirePorts(a, aPorts), requirePorts(b, bPorts), traffic);
+    /** Picks the GIDs and IP addresses of two ports that are likeliest to reach each other. */
+    public static Link between(Agent a, LinkEnd aPort, Agent b, LinkEnd bPort, TrafficClass traffic) {
+        Matchmaker.Match match = Matchmaker.match(aPort, bPort, traffic);
         boolean throughCm = a.welcome().hasCm()
                 && b.welcome().hasCm()
                 && match.aAddress().isPresent()
-                && (match.a().adapter().iwarp()
-                        || traffic.suitsCm(match.a().port().linkLayer()));
+                && (aPort.adapter().iwarp() || traffic.suitsCm(aPort.port().linkLayer()));
         return new Link(
                 new End(a, match.a(), match.aAddress()), new End(b, match.b(), match.bAddress()), traffic, throughCm);
     }
@@ -75,7 +75,21 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm) {
     }
 
     public Link reversed() {
-        return new Link(b, a, traffic, throughCm);
+        return new Link(b, a, traffic, throughCm, roundTrip);
+    }
+
+    public Link withRoundTrip(Duration measured) {
+        return new Link(a, b, traffic, throughCm, measured);
+    }
+
+    /** The same link, connected by exchanged addresses. */
+    public Link withoutCm() {
+        return new Link(a, b, traffic, false, roundTrip);
+    }
+
+    /** Whether one agent holds both ends, which then share its locked-memory limit. */
+    public boolean isInOneProcess() {
+        return a.agent().equals(b.agent());
     }
 
     public List<End> ends() {
@@ -97,7 +111,7 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm) {
 
     /** Whether both ends are one port, which loops the traffic back. */
     public boolean isOnePort() {
-        return Matchmaker.isOnePort(a.info(), b.info());
+        return a.info().isSamePortAs(b.info());
     }
 
     /** The slot of the wanted P_Key in an end's table, a full member's first; empty if it is not there. */

@@ -1,7 +1,5 @@
 package rdmabench.agent.client;
 
-import static java.util.Objects.requireNonNull;
-
 import java.math.BigInteger;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -9,16 +7,16 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import rdmabench.agent.protocol.TrafficClass;
 import rdmabench.model.GidInfo;
 import rdmabench.model.LinkEnd;
+import rdmabench.model.PciPath;
 import rdmabench.model.PortInfo;
 import rdmabench.spec.LinkLayer;
 import rdmabench.verbs.GidEntry;
 
-/** Chooses a port and an address at each end, by what they have in common. Indexes differ between hosts. */
-final class Matchmaker {
+/** Ranks pairs of ports, and chooses their addresses, by what they have in common. GID indexes differ between hosts. */
+public final class Matchmaker {
     /** The IP addresses are both present or both empty. */
     record Match(LinkEnd a, LinkEnd b, Optional<String> aAddress, Optional<String> bAddress) {}
 
@@ -47,6 +45,10 @@ final class Matchmaker {
             return a.type() == b.type() && a.ip().getClass() == b.ip().getClass();
         }
 
+        boolean sharesSubnet() {
+            return isCompatible() && a.sharesSubnet(b);
+        }
+
         int merit() {
             return rank(
                     isCompatible(),
@@ -61,50 +63,45 @@ final class Matchmaker {
 
     private Matchmaker() {}
 
-    static Match best(List<LinkEnd> as, List<LinkEnd> bs, TrafficClass traffic) {
-        Match best = null;
-        int bestMerit = -1;
-        for (LinkEnd a : as) {
-            for (LinkEnd b : bs) {
-                Optional<Pair> addresses = bestPair(addresses(a, traffic), addresses(b, traffic));
-                int merit = merit(a, b, addresses);
-                if (merit > bestMerit) {
-                    bestMerit = merit;
-                    best = match(a, b, addresses, traffic);
-                }
-            }
-        }
-        return requireNonNull(best);
+    static Match match(LinkEnd a, LinkEnd b, TrafficClass traffic) {
+        return match(a, b, bestPair(addresses(a, traffic), addresses(b, traffic)), traffic);
     }
 
-    private static int merit(LinkEnd a, LinkEnd b, Optional<Pair> addresses) {
-        Predicate<Pair> isNamed = pair -> pair.b().ip().getHostAddress().equals(b.host());
+    /** Whether two Ethernet ports have addresses in one IP subnet, and so should reach each other. */
+    public static boolean shareEthernetSubnet(LinkEnd a, LinkEnd b) {
+        return a.port().linkLayer() == LinkLayer.ETHERNET
+                && bestPair(addresses(a, TrafficClass.DEFAULT), addresses(b, TrafficClass.DEFAULT))
+                        .filter(Pair::sharesSubnet)
+                        .isPresent();
+    }
+
+    /** How likely it is that two ports of one link layer are meant for each other. Higher is likelier. */
+    public static int merit(LinkEnd a, LinkEnd b, TrafficClass traffic) {
+        Optional<Pair> addresses = bestPair(addresses(a, traffic), addresses(b, traffic));
+        Optional<String> slot = a.adapter().pci().map(PciPath::address);
+        boolean sameSlot = slot.isPresent() && slot.equals(b.adapter().pci().map(PciPath::address));
+        boolean sameName = a.adapter().name().equals(b.adapter().name());
         return rank(
-                !isOnePort(a, b),
-                a.port().isActive(),
-                b.port().isActive(),
-                a.port().linkLayer() == b.port().linkLayer(),
-                addresses.filter(isNamed).isPresent(),
                 !a.adapter().software() && !b.adapter().software(),
                 a.port().subnetManagerLid() == b.port().subnetManagerLid(),
-                addresses.filter(pair -> pair.a().sharesSubnet(pair.b())).isPresent(),
-                a.adapter().name().equals(b.adapter().name()),
+                addresses.filter(Pair::sharesSubnet).isPresent(),
+                a.board().equals(b.board()),
+                sameSlot && sameName,
+                sameSlot,
+                sameName,
+                addresses
+                        .filter(pair -> pair.b().ip().getHostAddress().equals(b.host()))
+                        .isPresent(),
                 a.port().number() == b.port().number());
     }
 
-    /** Each virtue outweighs all that follow it. */
-    private static int rank(boolean... virtues) {
+    /** Each condition outweighs all that follow it. */
+    private static int rank(boolean... conditions) {
         int rank = 0;
-        for (boolean virtue : virtues) {
-            rank = rank << 1 | (virtue ? 1 : 0);
+        for (boolean condition : conditions) {
+            rank = rank << 1 | (condition ? 1 : 0);
         }
         return rank;
-    }
-
-    static boolean isOnePort(LinkEnd a, LinkEnd b) {
-        return a.inventory().hostname().equals(b.inventory().hostname())
-                && a.adapter().nodeGuid().equals(b.adapter().nodeGuid())
-                && a.portName().equals(b.portName());
     }
 
     private static Optional<Pair> bestPair(List<Address> as, List<Address> bs) {

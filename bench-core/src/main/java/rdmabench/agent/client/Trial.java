@@ -3,12 +3,13 @@ package rdmabench.agent.client;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.function.LongConsumer;
 import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.Command;
@@ -30,28 +31,22 @@ import rdmabench.spec.RunLength;
  */
 public final class Trial implements Resource {
     private static final AtomicLong NUMBERS = new AtomicLong();
-    /** A run is at most this many times as long as the last, in case the link slows down under load. */
-    private static final int MAX_GROWTH = 32;
-
-    private static final int FIRST_RUN_BYTES = 256 << 10;
-    private static final int FIRST_RUN_MAX_MESSAGES = 64;
-    /** A run this much shorter than planned is good enough, and two that began this far apart ran together. */
-    private static final double SLACK = 0.25;
-
     /** End {@code b} takes the next number, as one agent may hold both ends. */
     private final long number = NUMBERS.addAndGet(2);
 
     private final Link link;
     private final TestPlan plan;
-    /** The ends whose processors take part. */
+    private final LongConsumer standstills;
+    /** The ends that run a loop. The target of a write or a read does not. */
     private final List<Link.End> active;
 
     private List<CompletableFuture<Answer.Outcome>> running = List.of();
     private CompletableFuture<?> runEnded = new CompletableFuture<>();
-    private List<Link.End> starved = List.of();
+    private long standstillNanos;
     private Duration longestRun = Duration.ZERO;
 
-    private Trial(Link link, TestPlan plan) {
+    private Trial(Link link, TestPlan plan, LongConsumer standstills) {
+        this.standstills = standstills;
         this.link = link;
         this.plan = plan;
         this.active = plan.workload().isPassive(Role.RESPONDER) ? List.of(link.a()) : link.ends();
@@ -59,12 +54,21 @@ public final class Trial implements Resource {
 
     /** The link's end {@code a} posts the requests. */
     public static Trial open(Link link, TestPlan plan) {
+        return open(link, plan, _ -> {});
+    }
+
+    /** {@code standstills} gets the {@link #standstillNanos} of each run. */
+    public static Trial open(Link link, TestPlan plan, LongConsumer standstills) {
         try (CloseStack onFailure = new CloseStack()) {
-            Trial trial = onFailure.push(new Trial(link, plan));
+            Trial trial = onFailure.push(new Trial(link, plan, standstills));
             trial.connect();
             onFailure.transfer();
             return trial;
         }
+    }
+
+    public TestPlan plan() {
+        return plan;
     }
 
     private void connect() {
@@ -130,16 +134,18 @@ public final class Trial implements Resource {
     /** Waits for the run. The first outcome is {@code a}'s, and {@code b}'s follows unless it is passive. */
     public List<Answer.Outcome> finish() {
         List<Answer.Outcome> outcomes = awaitAll(TrialException.Stage.TRANSFER, active, running, longestRun);
-        starved = IntStream.range(0, outcomes.size())
-                .filter(side -> outcomes.get(side).starved())
-                .mapToObj(active::get)
-                .toList();
+        LongSummaryStatistics each =
+                outcomes.stream().mapToLong(Answer.Outcome::standstillNanos).summaryStatistics();
+        // Where each end waits for the other, an end also stands still while its peer's thread has no CPU.
+        standstillNanos =
+                plan.workload().usesReceives() || plan.workload().isPingPong() ? each.getMin() : each.getMax();
+        standstills.accept(standstillNanos);
         return outcomes;
     }
 
-    /** The ends that spent much of the last run waiting for a processor, which may have spoilt its figures. */
-    public List<Link.End> starved() {
-        return starved;
+    /** The longest time in the last run in which our threads ran and nothing completed. */
+    public long standstillNanos() {
+        return standstillNanos;
     }
 
     /** Waits until the run has ended or failed, an agent is lost, or the deadline passes. Returns whether it has ended. */
@@ -162,44 +168,10 @@ public final class Trial implements Resource {
         return finish();
     }
 
-    /**
-     * Measures for about this long, with no idea of the rate beforehand. Counted runs grow until one lasts long enough.
-     * Each is timed from its first post to its last completion, so a busy processor can lower the figure but never raise it.
-     */
-    public Throughput measure(Duration window) {
-        long count = Math.clamp(FIRST_RUN_BYTES / plan.sizeBytes(), 2, FIRST_RUN_MAX_MESSAGES);
-        for (boolean planned = false; ; ) {
-            Throughput run = transfer(count);
-            double growth = (double) window.toNanos() / Math.max(1, run.windowNanos());
-            if ((planned || growth >= 1 - SLACK) && growth * (1 - SLACK) <= 1) {
-                return run;
-            }
-            planned = growth <= MAX_GROWTH;
-            count = Math.clamp(
-                    (long) Math.ceil(count * Math.min(growth, MAX_GROWTH)),
-                    2,
-                    plan.length().messagesPerQp());
-        }
-    }
-
-    /** One counted run. Traffic both ways is summed, over the time in which either direction ran. */
-    public Throughput transfer(long messagesPerQp) {
-        arm(plan.sizeBytes(), new RunLength.Counted(messagesPerQp));
-        long before = System.nanoTime();
-        start();
-        List<Throughput> flows =
-                finish().stream().flatMap(outcome -> outcome.sent().stream()).toList();
-        long outside = System.nanoTime() - before;
-        long nanos = flows.stream().mapToLong(Throughput::windowNanos).max().orElseThrow();
-        boolean apart = flows.size() > 1 && outside > nanos * (1 + SLACK);
-        return new Throughput(
-                plan.sizeBytes(), flows.stream().mapToLong(Throughput::messages).sum(), apart ? outside : nanos, 0, 0);
-    }
-
     /** TCP from {@code a} to {@code b}. The link's ends must have IP addresses. */
     public static Throughput measureTcp(Link link, int streams, Duration length) {
         TestPlan unused = TestPlan.latency(Operation.SEND, 1, new RunLength.Timed(length, Duration.ZERO));
-        try (Trial trial = new Trial(link, unused)) {
+        try (Trial trial = new Trial(link, unused, _ -> {})) {
             String secret = Token.randomText();
             Command listen = new Command.TcpListen(trial.number + 1, link.attachment(link.b()), streams, secret);
             int port = trial.askAll(TrialException.Stage.SET_UP, List.of(link.b()), Answer.Opened.class, _ -> listen)

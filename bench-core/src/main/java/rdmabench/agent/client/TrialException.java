@@ -6,6 +6,7 @@ import rdmabench.os.RunException;
 /** A test that failed because of a port or the link. */
 public final class TrialException extends RunException {
     private final Stage stage;
+    private final String reason;
     private final Link link;
     private final Link.End end;
     private final AgentException.Kind kind;
@@ -24,6 +25,12 @@ public final class TrialException extends RunException {
         this.link = link;
         this.end = end;
         this.kind = cause.kind();
+        this.reason = cause.reason();
+    }
+
+    /** The agent's message, without its host's name. */
+    public String reason() {
+        return reason;
     }
 
     public Stage stage() {

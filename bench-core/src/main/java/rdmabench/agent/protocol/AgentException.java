@@ -6,6 +6,7 @@ import java.util.concurrent.CompletionException;
 import rdmabench.loop.CorruptDataException;
 import rdmabench.os.NativeCallException;
 import rdmabench.os.RunException;
+import rdmabench.os.UnsupportedException;
 import rdmabench.spec.InvalidSpecException;
 import rdmabench.verbs.FailedCompletionException;
 
@@ -16,6 +17,7 @@ public final class AgentException extends RunException {
 
     private final String host;
     private final Kind kind;
+    private final String reason;
 
     /** What went wrong. */
     public enum Kind {
@@ -26,24 +28,39 @@ public final class AgentException extends RunException {
         /** The command is past a limit, out of turn, or for a port that is not offered. */
         REFUSED,
         NO_MEMORY,
+        /** The adapter lacks a feature that the test needs. */
+        UNSUPPORTED,
         CORRUPT_DATA,
         FAILED_COMPLETION,
         OTHER;
 
-        /** Whether it is the fault of a port or a link, and not of the arrangements. */
+        /** Whether it concerns the ports under test. Otherwise it concerns the agent, and the host can take no further part. */
         public boolean concernsTheLink() {
             return this != LOST && this != BUSY && this != REFUSED;
         }
     }
 
     public AgentException(String host, Kind kind, String message) {
+        this(host, kind, message, message);
+    }
+
+    /** For a failure that the agent reported. */
+    public AgentException(String host, Answer.Failed answer) {
+        this(host, answer.kind(), host + ": " + answer.message(), answer.message());
+    }
+
+    private AgentException(String host, Kind kind, String message, String reason) {
         super(message);
+        this.reason = reason;
         this.host = host;
         this.kind = kind;
     }
 
     public static Answer.Failed toAnswer(Throwable thrown) {
         Throwable cause = thrown instanceof CompletionException ? requireNonNull(thrown.getCause()) : thrown;
+        if (cause instanceof UnsupportedException e) {
+            return new Answer.Failed(Kind.UNSUPPORTED, e.reason());
+        }
         Kind kind = switch (cause) {
             case InvalidSpecException _ -> Kind.REFUSED;
             case PortBusyException _ -> Kind.BUSY;
@@ -60,6 +77,11 @@ public final class AgentException extends RunException {
 
     public String host() {
         return host;
+    }
+
+    /** The message as the agent gave it. */
+    public String reason() {
+        return reason;
     }
 
     public Kind kind() {

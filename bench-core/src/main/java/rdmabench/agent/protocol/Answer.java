@@ -7,6 +7,7 @@ import rdmabench.model.Inventory;
 import rdmabench.model.Latency;
 import rdmabench.model.PortChoice;
 import rdmabench.model.PortEvent;
+import rdmabench.os.ThreadTimes;
 import rdmabench.result.Throughput;
 
 /** What an agent says to a command. */
@@ -41,11 +42,37 @@ public sealed interface Answer {
     /**
      * What a run measured.
      *
-     * @param roundTripNanos each sample of a counted latency run
-     * @param starved whether the loop spent much of the run waiting for a processor
+     * @param steadySamples what this end sent in a counted run, without its ramp and drain, in a few slices
+     * @param roundTripNanos each sample of a latency run, if the plan asks for them
+     * @param times those of the loop's thread, over {@code elapsedNanos}
+     * @param standstillNanos the longest time in which that thread ran and nothing completed
      */
-    record Outcome(Optional<Throughput> sent, Optional<Latency> latency, List<Double> roundTripNanos, boolean starved)
-            implements Answer {}
+    record Outcome(
+            Optional<Throughput> sent,
+            List<Throughput> steadySamples,
+            Optional<Latency> latency,
+            List<Double> roundTripNanos,
+            ThreadTimes times,
+            long elapsedNanos,
+            long standstillNanos)
+            implements Answer {
+        /** For a run that nothing disturbed, and that has one figure. */
+        public static Outcome of(Throughput sent) {
+            return new Outcome(
+                    Optional.of(sent),
+                    List.of(sent),
+                    Optional.empty(),
+                    List.of(),
+                    ThreadTimes.NONE,
+                    sent.windowNanos(),
+                    0);
+        }
+
+        /** The fraction of the run that the loop's thread spent waiting for a CPU. */
+        public double waitedShare() {
+            return times.waitedShare(elapsedNanos);
+        }
+    }
 
     /**
      * A stretch of an endless run.

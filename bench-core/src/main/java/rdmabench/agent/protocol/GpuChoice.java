@@ -14,14 +14,13 @@ import rdmabench.spec.TestSpec;
 
 /** A GPU as a coordinator names it for every host at once. Each agent works out which of its own that is. */
 public final class GpuChoice {
-    private static final String NEAREST = "nearest";
 
     private GpuChoice() {}
 
     /** The memory for a {@link TestPlan}, from an index or {@code nearest}. */
     public static MemorySpec.Location of(String name) {
         require(
-                name.matches("0|[1-9][0-9]{0,3}|" + NEAREST),
+                name.matches("0|[1-9][0-9]{0,3}|" + MemorySpec.GpuMemory.NEAREST),
                 "--gpu must be an index from 0 or nearest, not '" + name + "'");
         return new MemorySpec.GpuMemory(GpuVendor.CUDA, name, MemorySpec.Sharing.EITHER, false);
     }
@@ -35,7 +34,7 @@ public final class GpuChoice {
                 .filter(each -> each.name().equals(adapter))
                 .findFirst()
                 .flatMap(AdapterInfo::gpu);
-        String device = wanted.device().equals(NEAREST)
+        String device = wanted.isNearest()
                 ? nearest.orElseThrow(() -> new RunException(
                                 "sysfs shows no GPU on a PCIe path from " + adapter + "; give --gpu an index"))
                         .address()

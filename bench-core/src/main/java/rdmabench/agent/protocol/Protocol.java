@@ -11,7 +11,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The agent protocol on a {@code LineChannel}: one JSON object a line. An answer repeats its command's number. */
 public final class Protocol {
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
 
     private static final JsonMapper MAPPER = Json.MAPPER
             .rebuild()

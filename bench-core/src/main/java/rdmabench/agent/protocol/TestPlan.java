@@ -1,8 +1,10 @@
 package rdmabench.agent.protocol;
 
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Flow;
 import rdmabench.model.Latency;
@@ -32,27 +34,30 @@ public record TestPlan(
         int sizeBytes,
         RunLength length,
         Queues queues,
-        boolean bidirectional,
-        boolean verified,
+        Set<Trait> traits,
         MemorySpec.Location memory) {
     public static final RunLength LONGEST_COUNT = new RunLength.Counted(1L << 32);
 
     private static final int FEWEST_RECEIVES = 512;
 
-    /** The depth is the messages in flight on each queue pair. */
+    /** The depth is the messages in flight on each QP. */
     public record Queues(int qps, int threads, int depth) {}
+
+    /** How a test differs from the plain one. */
+    public enum Trait {
+        BOTH_WAYS,
+        /** The receiver compares every byte. */
+        VERIFIED,
+        /** The sender sleeps briefly when it has nothing to do, so that a host can load more links than it has CPUs. */
+        SLEEPS,
+        /** A latency run returns each of its samples. */
+        REPORTS_SAMPLES
+    }
 
     /** One way, unverified, in host memory, in counted runs. */
     public static TestPlan bandwidth(Operation operation, int sizeBytes, Queues queues) {
         return new TestPlan(
-                operation,
-                Metric.BANDWIDTH,
-                sizeBytes,
-                LONGEST_COUNT,
-                queues,
-                false,
-                false,
-                MemorySpec.DEFAULT.location());
+                operation, Metric.BANDWIDTH, sizeBytes, LONGEST_COUNT, queues, Set.of(), MemorySpec.DEFAULT.location());
     }
 
     public static TestPlan latency(Operation operation, int sizeBytes, RunLength length) {
@@ -62,54 +67,73 @@ public record TestPlan(
                 sizeBytes,
                 length,
                 new Queues(1, 1, 1),
-                false,
-                false,
+                Set.of(),
                 MemorySpec.DEFAULT.location());
     }
 
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    public TestPlan with(Trait trait) {
+        Set<Trait> more = EnumSet.of(trait);
+        more.addAll(traits);
+        return new TestPlan(operation, metric, sizeBytes, length, queues, more, memory);
+    }
+
+    public boolean bidirectional() {
+        return has(Trait.BOTH_WAYS);
+    }
+
     public TestPlan bothWays() {
-        return new TestPlan(operation, metric, sizeBytes, length, queues, true, verified, memory);
+        return with(Trait.BOTH_WAYS);
     }
 
     public TestPlan verifying() {
-        return new TestPlan(operation, metric, sizeBytes, length, queues, bidirectional, true, memory);
+        return with(Trait.VERIFIED);
     }
 
     public TestPlan lasting(RunLength other) {
-        return new TestPlan(operation, metric, sizeBytes, other, queues, bidirectional, verified, memory);
+        return new TestPlan(operation, metric, sizeBytes, other, queues, traits, memory);
     }
 
     public TestPlan in(MemorySpec.Location location) {
-        return new TestPlan(operation, metric, sizeBytes, length, queues, bidirectional, verified, location);
+        return new TestPlan(operation, metric, sizeBytes, length, queues, traits, location);
     }
 
     public Workload workload() {
-        return new Workload(operation, metric, Transport.RC, sizeBytes, false, length, bidirectional, verified);
+        return new Workload(
+                operation, metric, Transport.RC, sizeBytes, false, length, bidirectional(), has(Trait.VERIFIED));
+    }
+
+    /** The payload that one end can have posted. */
+    public long bytesInFlight() {
+        return (long) sizeBytes * queues.qps() * queues.depth();
     }
 
     /** At least what one end registers. A verified test has a buffer for each message in its two queues. */
     public long memoryBytes() {
-        long slots = verified ? 2L * queues.depth() : 1;
+        long slots = has(Trait.VERIFIED) ? 2L * queues.depth() : 1;
         return 2L * queues.qps() * (slots * (sizeBytes + 2L * Attachment.CACHE_LINE_BYTES) + Attachment.PAGE_BYTES);
     }
 
-    public TestSpec toSpec(PathSpec path, Placement.Share processors, Duration timeout) {
+    /** {@code deepestQueue} is the adapter's limit. */
+    public TestSpec toSpec(PathSpec path, Placement.Share processors, Duration timeout, int deepestQueue) {
         QueueRequest request = new QueueRequest();
         request.qps = queues.qps();
         request.txDepth = OptionalInt.of(queues.depth());
-        if (metric == Metric.BANDWIDTH) {
-            // With few receives, a receiver that is held up for a moment causes retransmissions, which read as loss.
-            request.rxDepth = OptionalInt.of(Math.max(queues.depth(), FEWEST_RECEIVES));
-        }
+        // With few receives, a receiver that is held up for a moment causes retransmissions, which read as loss.
+        request.rxDepth = OptionalInt.of(Math.max(queues.depth(), Math.min(FEWEST_RECEIVES, deepestQueue & ~1)));
         return new TestSpec(
-                workload(),
-                request.resolve(workload()),
-                path,
-                new MemorySpec(memory, false, true, false, false, List.of()),
-                Pacing.NONE,
-                new Placement(queues.threads(), List.of(), OptionalInt.empty(), true, processors),
-                Recording.DEFAULT,
-                timeout);
+                        workload(),
+                        request.resolve(workload()),
+                        path,
+                        new MemorySpec(memory, false, true, false, false, List.of()),
+                        has(Trait.SLEEPS) ? Pacing.SLEEPING : Pacing.NONE,
+                        new Placement(queues.threads(), List.of(), OptionalInt.empty(), true, processors),
+                        Recording.STEADY_STATE,
+                        timeout)
+                .compact();
     }
 
     public Measurement measurement(Flow flow, Bandwidth bandwidth) {
@@ -121,6 +145,6 @@ public record TestPlan(
     }
 
     private TestSpec usualSpec() {
-        return toSpec(PathSpec.DEFAULT, Placement.Share.ALL, TestSpec.DEFAULT_TIMEOUT);
+        return toSpec(PathSpec.DEFAULT, Placement.Share.ALL, TestSpec.DEFAULT_TIMEOUT, FEWEST_RECEIVES);
     }
 }

@@ -28,6 +28,7 @@ import rdmabench.inventory.PortWatch;
 import rdmabench.model.AdapterInfo;
 import rdmabench.model.Inventory;
 import rdmabench.model.PortChoice;
+import rdmabench.model.QueueLimits;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Resource;
 import rdmabench.os.RunException;
@@ -167,7 +168,12 @@ public final class AgentSession implements Resource {
         Limits.check(order.plan());
         require(order.secret().matches("[0-9a-f]{32}"), "a run's secret is 32 hexadecimal digits");
 
-        TestSpec spec = order.plan().toSpec(order.attachment().path(), order.processors(), timeout);
+        int deepestQueue = requireNonNull(inventory)
+                .adapter(order.attachment().device())
+                .flatMap(AdapterInfo::queueLimits)
+                .map(QueueLimits::depth)
+                .orElse(Integer.MAX_VALUE);
+        TestSpec spec = order.plan().toSpec(order.attachment().path(), order.processors(), timeout, deepestQueue);
         TestEnd end = new TestEnd(
                 admit(
                         order.test(),

@@ -56,7 +56,7 @@ final class Job {
             }
         } catch (InterruptedException e) {
             cancelled = true;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             closed.completeExceptionally(e);
         } finally {
             closed.complete(new Answer.Done());

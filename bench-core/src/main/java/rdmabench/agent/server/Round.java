@@ -3,20 +3,23 @@ package rdmabench.agent.server;
 import static rdmabench.spec.InvalidSpecException.require;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.control.PeerState;
 import rdmabench.endpoint.Oversight;
+import rdmabench.model.Latency;
 import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
-import rdmabench.os.Sysfs;
+import rdmabench.os.ThreadTimes;
 import rdmabench.result.BandwidthResult;
 import rdmabench.result.Throughput;
 
 /** Oversees one run on an agent: holds it at the start line, ends it in time, and follows an endless one. */
 final class Round implements Oversight {
-    private static final double STARVED_SHARE = 0.3;
 
     final CompletableFuture<Answer> armed = new CompletableFuture<>();
 
@@ -27,7 +30,9 @@ final class Round implements Oversight {
     private volatile Deadline end = Deadline.NEVER;
 
     private long startNanos;
-    private long waitedNanosAtStart;
+    private Supplier<ThreadTimes> times = () -> ThreadTimes.NONE;
+    private ThreadTimes timesAtStart = ThreadTimes.NONE;
+    private volatile long standstillNanos;
 
     private long nanos;
     private long sent;
@@ -58,7 +63,8 @@ final class Round implements Oversight {
 
     @Override
     public void ready() {
-        waitedNanosAtStart = waitedNanos();
+        times = ThreadTimes.ofCallingThread();
+        timesAtStart = times.get();
         armed.complete(new Answer.Done());
         try {
             started.await();
@@ -69,14 +75,24 @@ final class Round implements Oversight {
     }
 
     /** For the loop's thread, once its run has ended. */
-    boolean wasStarved() {
-        return waitedNanos() - waitedNanosAtStart > STARVED_SHARE * (System.nanoTime() - startNanos);
+    Answer outcome(
+            Optional<Throughput> sent,
+            List<Throughput> steadySamples,
+            Optional<Latency> latency,
+            List<Double> roundTripNanos) {
+        return new Answer.Outcome(
+                sent,
+                steadySamples,
+                latency,
+                roundTripNanos,
+                times.get().since(timesAtStart),
+                System.nanoTime() - startNanos,
+                standstillNanos);
     }
 
-    /** The time that this thread has spent ready to run, but not running. */
-    private static long waitedNanos() {
-        return Long.parseLong(
-                Sysfs.HOST.read("proc/thread-self/schedstat").orElse("0 0").split(" ", 3)[1]);
+    @Override
+    public void standstill(long nanosSoFar) {
+        standstillNanos = Math.max(standstillNanos, nanosSoFar);
     }
 
     /** The coordinator watches the peer, and closes the test if it goes away. */
@@ -88,7 +104,7 @@ final class Round implements Oversight {
     @Override
     public boolean stopRequested() {
         if (end.hasPassed()) {
-            throw new RunException("the traffic slowed to a crawl: a short run had not ended after " + end);
+            throw new RunException("the traffic is extremely slow: a short run had not ended after " + end);
         }
         return job.isCancelled();
     }

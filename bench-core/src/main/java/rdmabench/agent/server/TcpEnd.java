@@ -61,11 +61,7 @@ final class TcpEnd {
             long start = System.nanoTime();
             Deadline end = Deadline.after(order.length());
             long blocks = pump(sockets, (socket, block) -> fill(socket, block, end));
-            return new Answer.Outcome(
-                    Optional.of(new Throughput(BLOCK_BYTES, blocks, System.nanoTime() - start, 0, 0)),
-                    Optional.empty(),
-                    List.of(),
-                    false);
+            return Answer.Outcome.of(new Throughput(BLOCK_BYTES, blocks, System.nanoTime() - start, 0, 0));
         });
     }
 

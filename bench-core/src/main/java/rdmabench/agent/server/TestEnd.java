@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.agent.protocol.Addresses;
 import rdmabench.agent.protocol.Answer;
@@ -15,6 +16,7 @@ import rdmabench.agent.protocol.Attachment;
 import rdmabench.agent.protocol.Command;
 import rdmabench.agent.protocol.GpuChoice;
 import rdmabench.agent.protocol.Limits;
+import rdmabench.agent.protocol.TestPlan;
 import rdmabench.control.CmDialer;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.AddressLink;
@@ -34,6 +36,8 @@ import rdmabench.verbs.CmId;
 
 /** One end of a test, on an agent. Its public steps are called on the session's thread, and run on the job's. */
 final class TestEnd {
+    private static final int LATENCY_PARTS = 5;
+
     private final Job job;
     private final Command.Open order;
     private final TestSpec spec;
@@ -121,18 +125,35 @@ final class TestEnd {
         return next.armed;
     }
 
-    private Answer run(Endpoint end, Command.Arm command, Round oversight) {
+    private Answer run(Endpoint end, Command.Arm command, Round round) {
         if (spec.workload().metric() == Metric.BANDWIDTH) {
-            BandwidthResult result = end.measureBandwidth(command.sizeBytes(), command.length(), oversight);
-            return new Answer.Outcome(result.sent(), Optional.empty(), List.of(), oversight.wasStarved());
+            BandwidthResult result = end.measureBandwidth(command.sizeBytes(), command.length(), round);
+            return round.outcome(result.sent(), result.steadySamples(), Optional.empty(), List.of());
         }
-        LatencyResult result = end.measureLatency(command.sizeBytes(), command.length(), oversight);
-        boolean starved = oversight.wasStarved();
-        return new Answer.Outcome(
+        LatencyResult result = end.measureLatency(command.sizeBytes(), command.length(), round);
+        if (order.role() != Role.INITIATOR) {
+            return round.outcome(Optional.empty(), List.of(), Optional.empty(), List.of());
+        }
+        double[] samples = result.samplesNanos(false);
+        return round.outcome(
                 Optional.empty(),
-                order.role() == Role.INITIATOR ? Optional.of(Latency.of(result)) : Optional.empty(),
-                Arrays.stream(result.samplesNanos(false)).boxed().toList(),
-                starved);
+                List.of(),
+                Optional.of(Latency.of(result).withSamples(mediansUs(samples))),
+                order.plan().has(TestPlan.Trait.REPORTS_SAMPLES)
+                        ? Arrays.stream(samples).boxed().toList()
+                        : List.of());
+    }
+
+    /** The median of each of a few consecutive parts of the run. They show the spread of the run's median. */
+    private static List<Double> mediansUs(double[] nanos) {
+        int each = nanos.length / LATENCY_PARTS;
+        return IntStream.range(0, each == 0 ? 0 : LATENCY_PARTS)
+                .mapToObj(part -> {
+                    double[] sorted = Arrays.copyOfRange(nanos, part * each, (part + 1) * each);
+                    Arrays.sort(sorted);
+                    return sorted[each / 2] / 1e3;
+                })
+                .toList();
     }
 
     Round round() {

@@ -17,7 +17,12 @@ public final class CommandFuzzer {
                             .command()
                     instanceof Command.Open open) {
                 Limits.check(open.plan());
-                open.plan().toSpec(open.attachment().path(), open.processors(), TestSpec.DEFAULT_TIMEOUT);
+                open.plan()
+                        .toSpec(
+                                open.attachment().path(),
+                                open.processors(),
+                                TestSpec.DEFAULT_TIMEOUT,
+                                Limits.QUEUE_DEPTH);
                 open.attachment().terms();
                 assertThat(open.plan().memoryBytes()).isPositive();
             }

@@ -73,8 +73,7 @@ class ProtocolPropertiesTest {
                         mostly(8),
                         lengths(),
                         Combinators.combine(mostly(1), mostly(1), mostly(4)).as(TestPlan.Queues::new),
-                        Arbitraries.of(false, false, true),
-                        Arbitraries.of(false, false, true),
+                        Arbitraries.of(TestPlan.Trait.class).set().ofMaxSize(2),
                         Arbitraries.just(MemorySpec.DEFAULT.location()))
                 .as(TestPlan::new);
     }
