@@ -13,6 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import rdmabench.cli.check.Served;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Ports;
 import rdmabench.cli.rig.Rig;
@@ -23,6 +24,9 @@ import rdmabench.os.Sysfs;
 @Tag("ideal")
 class QuietJvmTest {
     private static final String WINDOW = "rdmabench.MeasuredWindow";
+    private static final String[] DISTURBANCES = {"jdk.Compilation", "jdk.Deoptimization", "jdk.GarbageCollection"};
+    private static final String SERVER_MAC = "02:00:00:00:00:0A";
+    private static final String CLIENT_MAC = "02:00:00:00:00:0B";
 
     @TempDir
     Path folder;
@@ -96,41 +100,83 @@ class QuietJvmTest {
         }
     }
 
-    private void assertQuiet(String line, int windowCount, String prefix) throws IOException {
-        for (List<RecordedEvent> events :
-                record(line, prefix, "", "jdk.Compilation", "jdk.Deoptimization", "jdk.GarbageCollection")) {
-            List<RecordedEvent> windows =
-                    events.stream().filter(QuietJvmTest::isWindow).toList();
-            assertThat(windows).hasSize(windowCount);
-            assertThat(events.stream().filter(event -> compiles(event, ".*Loop")))
-                    .as("the warm-up's compilation")
-                    .isNotEmpty();
-            assertThat(events.stream()
-                            .filter(event -> windows.stream()
-                                    .anyMatch(window -> overlap(event, window) && disturbs(event, window))))
-                    .isEmpty();
+    @Tag("slow")
+    @ParameterizedTest
+    @CsvSource({"-v, ForwardLoop", "-b, AnsweringLoop"})
+    void staysOutOfRawEthernetServers(String mode, String loop) throws IOException {
+        Launch test = Launch.installed("raw_ethernet_bw -s 64 -n 200000").nic("LINK=roce COPY_UP_TO=64");
+        Launch server = test.with("-d", "ideal0", "--server", "-B", SERVER_MAC, "-E", CLIENT_MAC, mode);
+        Launch client = test.with("-d", "ideal1", "--client", "-B", CLIENT_MAC, "-E", SERVER_MAC, "-b");
+        try (Running serving =
+                recorded(server, "server", "", DISTURBANCES).start().awaitOutput("#bytes")) {
+            client.run().assertSucceeded();
+            serving.await().assertSucceeded();
         }
+
+        assertThat(assertQuiet(events("server"), loop)).isEqualTo(1);
+    }
+
+    /** The verdict does not matter here, and a busy machine can change it. */
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"check", "soak --duration 2s"})
+    void staysOutOfCoordinatedRuns(String command) throws IOException {
+        String link = "GBPS=100 LATENCY_NS=1000";
+        try (Served server = Served.ideal(link)) {
+            recorded(server.idealClient(command, link), "client", "", DISTURBANCES)
+                    .run();
+        }
+
+        assertThat(assertQuiet(events("client"), "BandwidthLoop")).isGreaterThan(1);
+    }
+
+    private void assertQuiet(String line, int windowCount, String prefix) throws IOException {
+        for (List<RecordedEvent> events : record(line, prefix, "", DISTURBANCES)) {
+            assertThat(assertQuiet(events, "Loop")).isEqualTo(windowCount);
+        }
+    }
+
+    /** Returns the number of measured windows. */
+    private static int assertQuiet(List<RecordedEvent> events, String loop) {
+        List<RecordedEvent> windows =
+                events.stream().filter(QuietJvmTest::isWindow).toList();
+        assertThat(events.stream().filter(event -> compiles(event, ".*" + loop)))
+                .as("the warm-up's compilation")
+                .isNotEmpty();
+        assertThat(events.stream()
+                        .filter(event -> windows.stream()
+                                .anyMatch(window -> overlap(event, window)
+                                        && disturbs(event, window)
+                                        && !warmsUpAnother(event, window, windows))))
+                .isEmpty();
+        return windows.size();
     }
 
     /** Returns the events of each end that runs a loop. */
     private List<List<RecordedEvent>> record(String line, String clientPrefix, String option, String... kinds)
             throws IOException {
+        Launch launch = Launch.installed(line).nic(line.contains("validation") ? "COPY_UP_TO=4096" : "");
+        Rig.IDEAL
+                .run(
+                        recorded(launch, "server", option, kinds),
+                        recorded(launch.under(clientPrefix), "client", option, kinds))
+                .assertSucceeded();
+        List<RecordedEvent> served = events("server");
+        List<RecordedEvent> called = events("client");
+        return served.stream().anyMatch(QuietJvmTest::isWindow) ? List.of(served, called) : List.of(called);
+    }
+
+    private Launch recorded(Launch launch, String name, String option, String... kinds) {
         StringBuilder settings =
                 new StringBuilder(option + " -XX:StartFlightRecording:settings=none,+" + WINDOW + "#enabled=true");
         for (String kind : kinds) {
             settings.append(",+%s#enabled=true,+%1$s#stackTrace=false".formatted(kind));
         }
-        Path server = folder.resolve("server.jfr");
-        Path client = folder.resolve("client.jfr");
-        Launch launch = Launch.installed(line).nic(line.contains("validation") ? "COPY_UP_TO=4096" : "");
-        Rig.IDEAL
-                .run(
-                        launch.env("RDMABENCH_JAVA_OPTIONS", settings + ",filename=" + server),
-                        launch.under(clientPrefix).env("RDMABENCH_JAVA_OPTIONS", settings + ",filename=" + client))
-                .assertSucceeded();
-        List<RecordedEvent> served = RecordingFile.readAllEvents(server);
-        List<RecordedEvent> called = RecordingFile.readAllEvents(client);
-        return served.stream().anyMatch(QuietJvmTest::isWindow) ? List.of(served, called) : List.of(called);
+        return launch.env("RDMABENCH_JAVA_OPTIONS", settings + ",filename=" + folder.resolve(name + ".jfr"));
+    }
+
+    private List<RecordedEvent> events(String name) throws IOException {
+        return RecordingFile.readAllEvents(folder.resolve(name + ".jfr"));
     }
 
     private static boolean isWindow(RecordedEvent event) {
@@ -148,6 +194,21 @@ class QuietJvmTest {
                         event,
                         "(rdmabench|org.HdrHistogram|java.lang.invoke|jdk.internal.foreign|jdk.internal.misc.Unsafe).*");
         };
+    }
+
+    /**
+     * A coordinator prepares one run while another is live. A compilation that a loop causes itself makes that loop wait, so
+     * it lies wholly inside its window.
+     */
+    private static boolean warmsUpAnother(RecordedEvent event, RecordedEvent window, List<RecordedEvent> windows) {
+        boolean inside = event.getStartTime().isAfter(window.getStartTime())
+                && event.getEndTime().isBefore(window.getEndTime());
+        return compiles(event, ".*")
+                && windows.stream()
+                        .anyMatch(other ->
+                                other.getThread().getId() != window.getThread().getId()
+                                        && other.getStartTime().isAfter(event.getEndTime())
+                                        && (!inside || overlap(other, window)));
     }
 
     private static boolean compiles(RecordedEvent event, String classes) {

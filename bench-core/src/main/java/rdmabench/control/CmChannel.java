@@ -124,7 +124,7 @@ public final class CmChannel implements ControlChannel {
         MemorySegment.copy(MemorySegment.ofArray(message), 0, buffer.memory(), 0, message.length);
         post(Operation.SEND, buffer.span(0, message.length), MESSAGE_ID);
         sending = true;
-        // A peer that answers, or closes after the last message, may beat its own acknowledgement.
+        // The peer's answer, or its disconnect, may arrive before the acknowledgement of this send.
         await(() -> !sending, deadline);
     }
 

@@ -70,7 +70,7 @@ public final class LineChannel implements Resource {
         });
     }
 
-    /** Takes what the peer did, in words that follow its name. */
+    /** The text says what the peer did. The caller puts the peer's name before it. */
     public void whenEnded(Consumer<String> action) {
         var _ = ended.thenAccept(action);
     }
@@ -104,7 +104,7 @@ public final class LineChannel implements Resource {
                 out.flush();
             }
         } catch (IOException | InterruptedException e) {
-            // The reader ends the channel, once it has taken the peer's last words.
+            // The reader ends the channel, once it has read the peer's last line.
             unsent.clear();
         }
     }

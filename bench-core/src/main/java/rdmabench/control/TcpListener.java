@@ -19,7 +19,7 @@ import rdmabench.os.Deadline;
 import rdmabench.os.Resource;
 import rdmabench.os.RunException;
 
-/** Waits for peers. Port scans, stray requests and silent connections neither use it up nor block it. */
+/** Waits for peers. Port scans, stray requests and silent connections are ignored. */
 public final class TcpListener implements Resource {
     private static final int MAX_STRANGERS = 64;
 

@@ -79,7 +79,7 @@ public record Adapter(Device device, DeviceAttributes attributes, List<LocalPort
         return new Adapter(device, attributes, List.copyOf(ports));
     }
 
-    /** The same open device, for a peer that may choose a link-local GID, which no other kind can reach. */
+    /** Chooses GIDs as perftest did before 6.29. Such a peer may choose a link-local GID, and only a link-local one can reach it. */
     public Adapter ignoringGidScope(boolean preferIpv6) {
         List<LocalPort> chosen = new ArrayList<>();
         for (LocalPort port : ports) {

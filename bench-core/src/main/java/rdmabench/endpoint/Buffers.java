@@ -42,7 +42,7 @@ final class Buffers {
     }
 
     /** Returns each queue pair's areas. As in perftest, a region holds all its local areas and then all its exposed ones. */
-    static List<Areas> allocate(Endpoint.Basis basis, CloseStack owned) {
+    static List<Areas> allocate(Basis basis, CloseStack owned) {
         ProtectionDomain domain = basis.domain();
         TestSpec spec = basis.spec();
         long areaBytes = basis.geometry().areaBytes();
@@ -81,7 +81,7 @@ final class Buffers {
         return all;
     }
 
-    static Set<Access> access(Endpoint.Basis basis) {
+    static Set<Access> access(Basis basis) {
         TestSpec spec = basis.spec();
         boolean exposed = basis.terms().opensBothEnds()
                 || spec.workload().sends(basis.role().opposite());

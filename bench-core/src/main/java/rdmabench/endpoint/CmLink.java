@@ -1,5 +1,7 @@
 package rdmabench.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -8,8 +10,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 import rdmabench.control.CmDialer;
 import rdmabench.control.PeerLostException;
 import rdmabench.memory.RegisteredBuffer;
@@ -38,11 +40,18 @@ public final class CmLink implements DataLink {
     private static final Duration PEER_CHECK_INTERVAL = Duration.ofMillis(100);
     private static final Duration POLL_PAUSE = Duration.ofMillis(1);
 
+    /** One lane's connection. Only a datagram QP that sends has a target. */
+    private record Established(
+            Lane lane,
+            CmId id,
+            QueuePair queuePair,
+            @Nullable Target datagramTarget) {}
+
     private final Endpoint endpoint;
     private final TestSpec spec;
     private final String secret;
     private final boolean datagrams;
-    private final List<CmId> ids = new ArrayList<>();
+    private final List<Established> connections = new ArrayList<>();
     private Runnable requirePeer = () -> {};
 
     /** The endpoint's adapter must come from {@link Adapter#of}. */
@@ -72,16 +81,16 @@ public final class CmLink implements DataLink {
         for (Lane lane : endpoint.lanes) {
             Deadline deadline = Deadline.after(spec.timeout());
             CmId.Request request = nextRequest(listener, deadline);
-            CmId id = endpoint.owned.push(request.id());
-            QueuePair queuePair = endpoint.owned.push(createQueuePair(lane, id));
-            adopt(lane, id, queuePair);
+            CmId id = endpoint.own(request.id());
+            QueuePair queuePair = endpoint.own(createQueuePair(lane, id));
+            Target back = null;
             CmId.Offer own = offer();
             CmId.Offer agreed = new CmId.Offer(
                     Math.min(own.readsAsTarget(), request.offer().readsAsTarget()),
                     Math.min(own.readsAsInitiator(), request.offer().readsAsInitiator()),
                     own.retryCount());
             if (needsHello()) {
-                acceptHello(lane, () -> id.accept(agreed, deadline), deadline);
+                back = acceptHello(lane, queuePair, () -> id.accept(agreed, deadline), deadline);
             } else if (datagrams) {
                 id.accept(agreed, deadline);
             } else {
@@ -89,6 +98,7 @@ public final class CmLink implements DataLink {
                 id.accept(agreed, deadline);
                 queuePair.shortenRnrTimer();
             }
+            connections.add(new Established(lane, id, queuePair, back));
         }
     }
 
@@ -116,31 +126,30 @@ public final class CmLink implements DataLink {
     public void dial(CmDialer dialer) {
         for (Lane lane : endpoint.lanes) {
             Deadline deadline = Deadline.after(spec.timeout());
-            Optional<CmId.DatagramPeer> peer = dialer.retrying(deadline, () -> attempt(lane, dialer, deadline));
-            if (peer.isPresent()) {
-                lane.datagramTarget = new Target.Datagram(
-                        endpoint.owned.push(
-                                lane.group.domain.createAddressHandle(peer.get().route())),
-                        peer.get().qpNumber(),
-                        peer.get().qkey());
-            } else {
-                lane.queuePair().shortenRnrTimer();
-            }
-            if (needsHello()) {
-                sendHello(lane, deadline);
+            Established connection = dialer.retrying(deadline, () -> attempt(lane, dialer, deadline));
+            connections.add(connection);
+            if (!datagrams) {
+                connection.queuePair().shortenRnrTimer();
+            } else if (needsHello()) {
+                sendHello(lane, connection.queuePair(), requireNonNull(connection.datagramTarget()), deadline);
             }
         }
     }
 
-    private Optional<CmId.DatagramPeer> attempt(Lane lane, CmDialer dialer, Deadline deadline) {
+    private Established attempt(Lane lane, CmDialer dialer, Deadline deadline) {
         requirePeer.run();
         try (CloseStack attempt = new CloseStack()) {
             CmId id = attempt.push(dialer.resolve(datagrams, deadline));
             QueuePair queuePair = attempt.push(createQueuePair(lane, id));
-            Optional<CmId.DatagramPeer> peer = id.connect(offer(), deadline);
-            endpoint.owned.push(attempt.transfer());
-            adopt(lane, id, queuePair);
-            return peer;
+            CmId.DatagramPeer peer = id.connect(offer(), deadline).orElse(null);
+            endpoint.own(attempt.transfer());
+            Target target = peer == null
+                    ? null
+                    : new Target.Datagram(
+                            endpoint.own(lane.group().domain.createAddressHandle(peer.route())),
+                            peer.qpNumber(),
+                            peer.qkey());
+            return new Established(lane, id, queuePair, target);
         }
     }
 
@@ -151,12 +160,7 @@ public final class CmLink implements DataLink {
                             + endpoint.basis.adapter().device().name());
         }
         return endpoint.createQueuePair(
-                lane.group.config(false), config -> id.createQueuePair(lane.group.domain, config));
-    }
-
-    private void adopt(Lane lane, CmId id, QueuePair queuePair) {
-        ids.add(id);
-        lane.queuePairs.add(queuePair);
+                lane.group().config(null), config -> id.createQueuePair(lane.group().domain, config));
     }
 
     private CmId.Offer offer() {
@@ -168,44 +172,42 @@ public final class CmLink implements DataLink {
                 secret);
     }
 
-    /** RDMA CM tells a datagram server nothing of its client, so one that must answer learns the way from a first message. */
+    /** RDMA CM does not give a UD server its client's address. A server that must answer takes it from a first message. */
     private boolean needsHello() {
         return datagrams && (spec.workload().bothSend() || spec.workload().metric() == Metric.LATENCY);
     }
 
-    private void sendHello(Lane lane, Deadline deadline) {
+    private void sendHello(Lane lane, QueuePair queuePair, Target target, Deadline deadline) {
         try (Arena arena = Arena.ofConfined()) {
-            Span source = new Span(lane.areas.local(), HELLO_BYTES, lane.areas.localKey());
+            Span source =
+                    new Span(lane.areas().local(), HELLO_BYTES, lane.areas().localKey());
             SendList.of(
                             arena,
-                            lane.queuePair(),
+                            queuePair,
                             List.of(new SendRequest(
-                                    Operation.SEND_WITH_IMMEDIATE,
-                                    source,
-                                    lane.target(0),
-                                    false,
-                                    true,
-                                    0,
-                                    lane.queuePair().number())))
+                                    Operation.SEND_WITH_IMMEDIATE, source, target, false, true, 0, queuePair.number())))
                     .post();
-            await(Completions.of(arena, lane.group.sendCompletions, 1), deadline);
+            await(Completions.of(arena, lane.group().sendCompletions, 1), deadline);
         }
     }
 
-    private void acceptHello(Lane lane, Runnable accept, Deadline deadline) {
-        // The processor reads the way back from the message's header, so it must land in host memory.
-        int bytes = Geometry.GRH_BYTES + HELLO_BYTES;
-        RegisteredBuffer landing = endpoint.owned.push(
-                RegisteredBuffer.allocate(endpoint.basis.domain(), bytes, EnumSet.of(Access.LOCAL_WRITE)));
+    /** Returns the sender's address. */
+    private Target acceptHello(Lane lane, QueuePair queuePair, Runnable accept, Deadline deadline) {
+        // The CPU reads the sender's address from the message's header, so it must land in host memory.
+        int bytes = DatagramFamily.GRH_BYTES + HELLO_BYTES;
+        RegisteredBuffer landing =
+                endpoint.own(RegisteredBuffer.allocate(endpoint.basis.domain(), bytes, EnumSet.of(Access.LOCAL_WRITE)));
         try (Arena arena = Arena.ofConfined()) {
-            ReceiveList.of(arena, lane.receiveQueue(), List.of(landing.span(0, bytes)), 0)
+            ReceiveList.of(arena, lane.receiveQueue(queuePair), List.of(landing.span(0, bytes)), 0)
                     .post();
             accept.run();
-            Completions hello = Completions.of(arena, lane.group.receiveCompletions, 1);
+            Completions hello = Completions.of(arena, lane.group().receiveCompletions, 1);
             await(hello, deadline);
-            AddressHandle back = endpoint.owned.push(
-                    lane.group.domain.createReplyHandle(hello, landing.memory().address(), lane.port.number()));
-            lane.datagramTarget = new Target.Datagram(back, hello.sourceQp(0), CmId.QKEY);
+            AddressHandle back = endpoint.own(lane.group()
+                    .domain
+                    .createReplyHandle(
+                            hello, landing.memory().address(), lane.port().number()));
+            return new Target.Datagram(back, hello.sourceQp(0), CmId.QKEY);
         }
     }
 
@@ -220,35 +222,42 @@ public final class CmLink implements DataLink {
         completions.successfulId(0);
     }
 
-    /** Only their memory matters to the peer. */
+    /** The peer uses only the memory address and key of each. */
     @Override
     public List<QpAddress> addresses() {
-        return endpoint.lanes.stream()
-                .map(lane -> endpoint.addressOf(lane, lane.queuePair()))
+        return connections.stream()
+                .map(made -> endpoint.addressOf(made.lane(), made.queuePair()))
                 .toList();
     }
 
     /** Follows {@link #accept} or {@link #dial}. */
     @Override
-    public void connect(List<QpAddress> remote) {
-        for (Lane lane : endpoint.lanes) {
-            lane.peer = remote.get(lane.index);
+    public ConnectedEndpoint connect(List<QpAddress> remote) {
+        List<ConnectedLane> lanes = new ArrayList<>();
+        for (Established made : connections) {
+            Target target = made.datagramTarget();
+            lanes.add(
+                    target == null
+                            ? ConnectedLane.toMemory(made.lane(), made.queuePair(), remote.get(lanes.size()))
+                            : ConnectedLane.toQueue(made.lane(), made.queuePair(), target));
         }
+        return endpoint.complete(lanes, false, null);
     }
 
-    /** The MTU that RDMA CM chose, which no option can change. Datagrams have none, and on iWARP it is the affair of TCP. */
+    /** The MTU that RDMA CM chose, which no option can change. Datagrams have none, and on iWARP TCP chooses it. */
     @Override
     public OptionalInt pathMtuBytes() {
         return datagrams || endpoint.basis.adapter().device().isIwarp()
                 ? OptionalInt.empty()
-                : OptionalInt.of(
-                        endpoint.lanes.getFirst().queuePair().settings().mtuBytes());
+                : OptionalInt.of(connections.getFirst().queuePair().settings().mtuBytes());
     }
 
     /** Ends the connections. Some perftest releases leave that to the other end, and wait for it. */
     @Override
     public void disconnect() {
-        List<CmId> connected = datagrams ? List.of() : ids;
+        List<CmId> connected = datagrams
+                ? List.of()
+                : connections.stream().map(Established::id).toList();
         for (CmId id : connected) {
             id.disconnect();
         }

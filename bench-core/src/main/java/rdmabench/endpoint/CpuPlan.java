@@ -11,17 +11,19 @@ import rdmabench.os.RunException;
 import rdmabench.os.Topology;
 import rdmabench.spec.Placement;
 
-/** The processors of an endpoint's threads. */
+/** The CPUs of an endpoint's threads. */
 final class CpuPlan {
+    private final BitSet inherited;
     private final BitSet allowed;
     private final List<Integer> threadCpus;
 
-    private CpuPlan(BitSet allowed, List<Integer> threadCpus) {
+    private CpuPlan(BitSet inherited, BitSet allowed, List<Integer> threadCpus) {
+        this.inherited = inherited;
         this.allowed = allowed;
         this.threadCpus = threadCpus;
     }
 
-    /** Keeps inside the inherited affinity, unless the user named the processors. */
+    /** Keeps inside the inherited affinity, unless the user named the CPUs. */
     static CpuPlan choose(Placement placement, String device, Topology topology, BitSet inherited, int currentCpu) {
         BitSet allowed = (BitSet) inherited.clone();
         boolean shared =
@@ -33,9 +35,8 @@ final class CpuPlan {
         } else if (placement.numaNode().isPresent()) {
             allowed.and(topology.cpusOfNode(placement.numaNode().getAsInt()));
             if (allowed.isEmpty()) {
-                throw new RunException(
-                        "--numa_node: node " + placement.numaNode().getAsInt()
-                                + " does not exist, or has no processor that this process may use");
+                throw new RunException("--numa_node: node "
+                        + placement.numaNode().getAsInt() + " does not exist, or has no CPU that this process may use");
             }
         } else if (placement.followAdapter()) {
             OptionalInt node = topology.nodeOfDevice(device);
@@ -44,8 +45,8 @@ final class CpuPlan {
             allowed = near.cardinality() >= wanted ? near : allowed;
         }
         if (allowed.cardinality() < placement.threads()) {
-            throw new RunException("--threads is " + placement.threads()
-                    + ", and this process may use only the processors " + allowed);
+            throw new RunException(
+                    "--threads is " + placement.threads() + ", and this process may use only the CPUs " + allowed);
         }
         if (shared && allowed.cardinality() >= wanted) {
             int middle =
@@ -53,7 +54,12 @@ final class CpuPlan {
             boolean first = placement.share() == Placement.Share.FIRST_HALF;
             allowed.clear(first ? middle : 0, first ? allowed.length() : middle);
         }
-        return new CpuPlan(allowed, placement.threads() == 1 ? List.of() : spread(allowed, topology, currentCpu));
+        return new CpuPlan(
+                inherited,
+                allowed,
+                placement.threads() == 1
+                        ? List.of()
+                        : spread(allowed, topology, currentCpu).subList(0, placement.threads()));
     }
 
     /** Whole cores come first. Starting from where the scheduler put us keeps several processes apart. */
@@ -71,7 +77,7 @@ final class CpuPlan {
         return cores;
     }
 
-    /** A lone thread may use every allowed processor, so that two ends on one host never end up pinned to the same one. */
+    /** A lone thread may use every allowed CPU, so that two ends on one host never end up pinned to the same one. */
     BitSet cpusOfThread(int thread) {
         if (threadCpus.isEmpty()) {
             return allowed;
@@ -81,11 +87,28 @@ final class CpuPlan {
         return cpu;
     }
 
+    /** The watchdog keeps off each CPU that a loop is pinned to, if the process has another. */
+    BitSet cpusOfWatchdog() {
+        BitSet pinned = new BitSet();
+        threadCpus.forEach(pinned::set);
+        if (allowed.cardinality() == 1) {
+            pinned.or(allowed);
+        }
+        for (BitSet choice : List.of(allowed, inherited)) {
+            BitSet free = (BitSet) choice.clone();
+            free.andNot(pinned);
+            if (!free.isEmpty()) {
+                return free;
+            }
+        }
+        return allowed;
+    }
+
     void pinCallingThread(int thread) {
         try {
             Affinity.set(cpusOfThread(thread));
         } catch (NativeCallException e) {
-            throw e.because("this process may use none of the processors " + cpusOfThread(thread));
+            throw e.because("this process may use none of the CPUs " + cpusOfThread(thread));
         }
     }
 }

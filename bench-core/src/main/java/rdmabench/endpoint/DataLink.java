@@ -9,7 +9,7 @@ public sealed interface DataLink permits AddressLink, CmLink {
     List<QpAddress> addresses();
 
     /** Takes the peer's {@link #addresses}. The endpoint can then run. */
-    void connect(List<QpAddress> remote);
+    ConnectedEndpoint connect(List<QpAddress> remote);
 
     /** Present where something other than the two ends chose it. */
     default OptionalInt pathMtuBytes() {

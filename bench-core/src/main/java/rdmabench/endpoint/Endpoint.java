@@ -6,7 +6,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import rdmabench.ethernet.EthernetSpec;
 import rdmabench.memory.Buffer;
 import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.Affinity;
@@ -24,66 +23,29 @@ import rdmabench.spec.Role;
 import rdmabench.spec.RunLength;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Transport;
-import rdmabench.spec.Workload;
 import rdmabench.verbs.Access;
 import rdmabench.verbs.MemoryRegion;
 import rdmabench.verbs.ProtectionDomain;
 import rdmabench.verbs.QueuePair;
 import rdmabench.verbs.QueuePairConfig;
-import rdmabench.verbs.SharedReceiveQueue;
 
 /**
- * One end of one test. Open it, connect it with {@link AddressLink} or {@link CmLink}, measure, and close it, all on
- * one thread. That thread runs the first loop itself, and keeps the test's affinity until the close.
+ * One end of one test: its memory and CQs. Open it, connect it with {@link AddressLink} or {@link CmLink}, measure, and close it,
+ * all on one thread. That thread runs the first loop itself, and keeps the test's CPU affinity until the close.
  */
 public final class Endpoint implements Resource {
-    /** What every part of an endpoint is built on. */
-    record Basis(Adapter adapter, ProtectionDomain domain, TestSpec spec, Role role, LinkTerms terms) {
-        boolean usesCredits() {
-            return adapter.usesCreditsFor(spec.workload());
-        }
-
-        /**
-         * Whether each end tells the other how far it has checked. In hours of verified writes the sender would otherwise
-         * outrun the checking, and the retransmissions that follow would be blamed on the link.
-         */
-        boolean reportsChecking() {
-            Workload workload = spec.workload();
-            return workload.verified()
-                    && workload.operation().isWrite()
-                    && workload.bidirectional()
-                    && workload.length() instanceof RunLength.Endless;
-        }
-
-        boolean postsCredits() {
-            return usesCredits() || reportsChecking();
-        }
-
-        Geometry geometry() {
-            return new Geometry(spec.workload(), spec.queues(), terms);
-        }
-    }
-
     /** A lane's credit memory: the count that the peer writes, then the count that this end sends. */
-    static final int CREDIT_BYTES = 2 * Integer.BYTES;
+    private static final int CREDIT_BYTES = 2 * Integer.BYTES;
 
     final Basis basis;
     final CpuPlan cpus;
-    final List<QueueGroup> groups = new ArrayList<>();
-    final List<Lane> lanes = new ArrayList<>();
+    final List<QueueGroup> groups;
+    final List<Lane> lanes;
     final @Nullable RegisteredBuffer credits;
-    final CloseStack owned;
-    /** Whether the adapter holds the rate down, so that the loop need not. */
-    boolean adapterLimitsRate;
 
-    /** Set by {@link RawLink}, as are the frames of an end that sends. */
-    @Nullable
-    EthernetSpec ethernet;
-
-    @Nullable
-    FrameRing frames;
-
+    private final CloseStack owned;
     private int inlineBytes;
+    private @Nullable ConnectedEndpoint connected;
 
     private Endpoint(Adapter adapter, TestSpec spec, Role role, LinkTerms terms, CloseStack owned) {
         this.owned = owned;
@@ -101,18 +63,19 @@ public final class Endpoint implements Resource {
                 ? owned.push(RegisteredBuffer.allocate(
                         domain, (long) CREDIT_BYTES * qps, EnumSet.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE)))
                 : null;
+        List<QueueGroup> allGroups = new ArrayList<>();
+        List<Lane> allLanes = new ArrayList<>();
         int threads = spec.placement().threads();
         for (int thread = 1; thread <= threads; thread++) {
             int end = qps * thread / threads;
-            QueueGroup group = new QueueGroup(basis, end - lanes.size(), owned);
-            groups.add(group);
-            for (int index = lanes.size(); index < end; index++) {
-                Lane lane = new Lane(
-                        index, adapter.ports().get(index * adapter.ports().size() / qps), group, areas.get(index));
-                group.lanes.add(lane);
-                lanes.add(lane);
+            allGroups.add(new QueueGroup(basis, allLanes.size(), end - allLanes.size(), owned));
+            for (int index = allLanes.size(); index < end; index++) {
+                LocalPort port = adapter.ports().get(index * adapter.ports().size() / qps);
+                allLanes.add(new Lane(index, port, allGroups.getLast(), areas.get(index)));
             }
         }
+        groups = List.copyOf(allGroups);
+        lanes = List.copyOf(allLanes);
         inlineBytes = spec.queues()
                 .inlineBytes()
                 .orElse(spec.memory().isOnGpu() ? 0 : InlineSizes.usual(adapter.attributes(), spec.workload()));
@@ -121,10 +84,7 @@ public final class Endpoint implements Resource {
     /** The adapter stays the caller's, and must outlive the endpoint. */
     public static Endpoint open(Adapter adapter, TestSpec spec, Role role, LinkTerms terms) {
         adapter.requireSupportFor(spec);
-        if (spec.workload().transport() == Transport.UD && spec.workload().sizeBytes() > terms.mtuBytes()) {
-            throw new RunException("--size is " + spec.workload().sizeBytes()
-                    + ", and a UD message cannot be longer than the MTU, " + terms.mtuBytes());
-        }
+        TransportFamily.of(spec.workload().transport()).requireFits(spec.workload(), terms);
         try (CloseStack onFailure = new CloseStack()) {
             Endpoint endpoint = new Endpoint(adapter, spec, role, terms, onFailure.push(new CloseStack()));
             onFailure.transfer();
@@ -132,9 +92,12 @@ public final class Endpoint implements Resource {
         }
     }
 
-    /**
-     * Makes a queue pair. If the device refuses an inline size that the user did not ask for, it asks for less.
-     */
+    /** The resource is closed with the endpoint, before all that is older. */
+    <T extends Resource> T own(T resource) {
+        return owned.push(resource);
+    }
+
+    /** Makes a QP. If the device refuses an inline size that the user did not ask for, it asks for less. */
     QueuePair createQueuePair(QueuePairConfig config, Function<QueuePairConfig, QueuePair> factory) {
         while (true) {
             try {
@@ -157,26 +120,34 @@ public final class Endpoint implements Resource {
     }
 
     QpAddress addressOf(Lane lane, QueuePair queuePair) {
-        SharedReceiveQueue shared = lane.group.shared;
-        boolean xrc = basis.spec().workload().transport() == Transport.XRC;
-        MemoryRegion region = (credits == null ? lane.areas.buffer() : credits).region();
+        MemoryRegion region = (credits == null ? lane.areas().buffer() : credits).region();
         return new QpAddress(
-                lane.port.attributes().lid(),
+                lane.port().attributes().lid(),
                 outstandingReads(),
                 queuePair.number(),
-                lane.psn,
+                lane.psn(),
                 region.remoteKey(),
-                credits == null ? lane.areas.exposed() : creditAddress(credits, lane),
-                lane.port.gid().gid(),
-                xrc && shared != null ? shared.xrcNumber() : 0);
-    }
-
-    boolean forwards() {
-        return ethernet != null && ethernet.forwards();
+                credits == null ? lane.areas().exposed() : creditAddress(credits, lane),
+                lane.port().gid().gid(),
+                0);
     }
 
     static long creditAddress(RegisteredBuffer credits, Lane lane) {
-        return credits.memory().address() + (long) lane.index * CREDIT_BYTES;
+        return credits.memory().address() + (long) lane.index() * CREDIT_BYTES;
+    }
+
+    /** The last step of every link. */
+    ConnectedEndpoint complete(
+            List<ConnectedLane> connectedLanes, boolean adapterLimitsRate, RawLink.@Nullable Traffic raw) {
+        connected = new ConnectedEndpoint(this, connectedLanes, adapterLimitsRate, raw);
+        return connected;
+    }
+
+    private ConnectedEndpoint connected() {
+        if (connected == null) {
+            throw new RunException("the endpoint is not connected; call connect on its link first");
+        }
+        return connected;
     }
 
     /** The largest message that goes inline, as the device granted it. */
@@ -184,30 +155,21 @@ public final class Endpoint implements Resource {
         return inlineBytes;
     }
 
-    /** The reads or atomics that a queue pair of this end takes at once. */
+    /** The reads or atomics that a QP of this end takes at once. */
     public int outstandingReads() {
-        if (!basis.spec().workload().operation().fetches()) {
-            return 1;
-        }
-        int limit = Math.min(
-                basis.adapter().attributes().maxReadsAsTarget(), basis.terms().peerReadLimit());
-        return Math.min(limit, basis.spec().queues().outstandingReads().orElse(limit));
+        return basis.outstandingReads();
     }
 
-    /** Where the first queue pair's memory lives. */
+    /** Where the first QP's memory lives. */
     public Buffer firstBuffer() {
-        return lanes.getFirst().areas.buffer().buffer();
+        return lanes.getFirst().areas().buffer().buffer();
     }
 
     /** Sends one queue's worth of unmeasured messages. A peer that posts receives would count them, so it must be passive. */
     public void sendUnmeasured(int sizeBytes, Oversight oversight) {
         QueueSpec queues = basis.spec().queues();
-        new Run(
-                        this,
-                        sizeBytes,
-                        new RunLength.Counted(queues.txDepth() - queues.txDepth() % queues.postList()),
-                        oversight)
-                .execute();
+        measureBandwidth(
+                sizeBytes, new RunLength.Counted(queues.txDepth() - queues.txDepth() % queues.postList()), oversight);
     }
 
     public BandwidthResult measureBandwidth(int sizeBytes, Oversight oversight) {
@@ -216,7 +178,7 @@ public final class Endpoint implements Resource {
 
     /** With a length of its own, which must be no longer than the test's. */
     public BandwidthResult measureBandwidth(int sizeBytes, RunLength length, Oversight oversight) {
-        return new Run(this, sizeBytes, length, oversight).execute().bandwidth();
+        return connected().measureBandwidth(sizeBytes, length, oversight);
     }
 
     public LatencyResult measureLatency(int sizeBytes, Oversight oversight) {
@@ -225,7 +187,7 @@ public final class Endpoint implements Resource {
 
     /** With a length of its own, which must be no longer than the test's. */
     public LatencyResult measureLatency(int sizeBytes, RunLength length, Oversight oversight) {
-        return new Run(this, sizeBytes, length, oversight).execute().latency();
+        return connected().measureLatency(sizeBytes, length, oversight);
     }
 
     @Override

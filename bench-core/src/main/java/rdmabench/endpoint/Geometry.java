@@ -1,10 +1,8 @@
 package rdmabench.endpoint;
 
-import rdmabench.ethernet.EthernetSpec;
 import rdmabench.os.Pages;
 import rdmabench.spec.Metric;
 import rdmabench.spec.QueueSpec;
-import rdmabench.spec.Transport;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.Rotation;
 
@@ -14,18 +12,16 @@ import rdmabench.verbs.Rotation;
  *
  * <p>Small messages rotate through a page, as in perftest. In a verified test one area is a ring with a slot for each
  * message that may be unchecked, and the other holds a fixed pattern. Each message takes that pattern from another
- * offset, so that a slot's last contents never pass for its next, and the sender writes no bytes.
+ * offset, so a slot's old contents are never mistaken for the next message. The sender never has to write any bytes.
  */
-record Geometry(Workload workload, QueueSpec queues, LinkTerms terms) {
-    /** Each datagram lands behind room for a routing header. */
-    static final int GRH_BYTES = 40;
+record Geometry(Workload workload, QueueSpec queues, LinkTerms terms, TransportFamily family) {
 
     private static final int PATTERN_STEP = 8;
 
     long areaBytes() {
         int size = workload.sizeBytes();
         long needed = workload.verified() ? ringSlots() * (slotBytes(size) + PATTERN_STEP) : size;
-        long header = workload.transport() == Transport.UD ? terms.cacheLineBytes() : 0;
+        int header = receiveOffset() + family.headerBytes();
         return Pages.roundUp(Math.max(needed, terms.pageBytes()), terms.cacheLineBytes()) + header;
     }
 
@@ -36,19 +32,16 @@ record Geometry(Workload workload, QueueSpec queues, LinkTerms terms) {
 
     /** Where a receive starts in the exposed area, so that the payload falls on a cache line. */
     int receiveOffset() {
-        return workload.transport() == Transport.UD ? terms.cacheLineBytes() - GRH_BYTES : 0;
+        return (int) Pages.roundUp(family.headerBytes(), terms.cacheLineBytes()) - family.headerBytes();
     }
 
-    /** The bytes that a request carries. The size of a raw frame also counts the check sequence, which the adapter adds. */
+    /** The bytes that a request carries.  */
     int postedBytes(int size) {
-        return workload.transport() == Transport.RAW_PACKET ? size - EthernetSpec.CHECK_SEQUENCE_BYTES : size;
+        return size - family.trailerBytes();
     }
 
     int receiveBytes(int size) {
-        if (!workload.operation().isSend()) {
-            return 0;
-        }
-        return workload.transport() == Transport.UD ? size + GRH_BYTES : size;
+        return workload.operation().isSend() ? size + family.headerBytes() : 0;
     }
 
     /** The addresses that a message's bytes are taken from. */
@@ -68,7 +61,7 @@ record Geometry(Workload workload, QueueSpec queues, LinkTerms terms) {
                 : Rotation.fixed(area);
     }
 
-    /** A write may be a send queue ahead of the last receive posted, which is a receive queue ahead of the last check. */
+    /** Up to txDepth writes may land before their receives are posted, and up to rxDepth more may be waiting to be checked. */
     private int ringSlots() {
         return queues.txDepth() + queues.rxDepth();
     }

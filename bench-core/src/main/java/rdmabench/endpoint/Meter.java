@@ -3,40 +3,41 @@ package rdmabench.endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import rdmabench.loop.Tally;
+import rdmabench.os.Clock;
 import rdmabench.result.Throughput;
 
 /** Reads one direction's progress, summed over a run's threads. */
 final class Meter {
-    private static final int SECOND_PORT = 2;
-    /** A reading that took longer was interrupted, and its count may not belong to its time. */
-    private static final long LONGEST_READING_NANOS = 500_000;
-
-    private static final long LOOK_AWAY_NANOS = 50_000;
-    private static final int READING_ATTEMPTS = 300;
-
     /** The messages completed by a moment. */
     record Reading(long nanos, long messages, long secondPortMessages) {}
 
-    private final List<Worker> workers;
-    private final Direction direction;
-    private final boolean dualPort;
+    /** One thread's loop, as other threads can see it. */
+    record Source(Tally tally, LongSupplier cpuNanos, LongSupplier secondPortMessages) {}
+
+    private final List<Source> sources;
+    private final boolean loopsAnswer;
+    private final Clock clock;
     private final Tally[] tallies;
 
-    Meter(List<Worker> workers, Direction direction, boolean dualPort) {
-        this.workers = workers;
-        this.direction = direction;
-        this.dualPort = dualPort;
-        List<Tally> found = new ArrayList<>();
-        for (Worker worker : workers) {
-            Tally tally = worker.tally(direction);
-            if (tally != null) {
-                found.add(tally);
-            }
+    /** Only bandwidth loops answer when they are asked for a {@link TimedCount}. */
+    Meter(List<Source> sources, boolean loopsAnswer, Clock clock) {
+        this.sources = sources;
+        this.loopsAnswer = loopsAnswer;
+        this.clock = clock;
+        this.tallies = new Tally[sources.size()];
+        for (int i = 0; i < tallies.length; i++) {
+            tallies[i] = sources.get(i).tally();
         }
-        this.tallies = found.toArray(new Tally[0]);
+    }
+
+    /** Both directions together. */
+    Meter plus(Meter other) {
+        List<Source> both = new ArrayList<>(sources);
+        both.addAll(other.sources);
+        return new Meter(both, loopsAnswer, clock);
     }
 
     boolean hasTraffic() {
@@ -81,11 +82,8 @@ final class Meter {
     /** The CPU time of the loops that still expect messages. It reads a file for each. */
     long cpuNanosOfUnfinished() {
         long nanos = 0;
-        for (Worker worker : workers) {
-            Tally tally = worker.tally(direction);
-            nanos += tally == null || tally.hasFinished()
-                    ? 0
-                    : worker.threadTimes.get().ranNanos();
+        for (Source source : sources) {
+            nanos += source.tally().hasFinished() ? 0 : source.cpuNanos().getAsLong();
         }
         return nanos;
     }
@@ -96,7 +94,7 @@ final class Meter {
     }
 
     private Reading earliest(ToLongFunction<Tally> moment, ToLongFunction<Tally> earlierMessages) {
-        long nanos = System.nanoTime();
+        long nanos = clock.nanos();
         long messages = 0;
         for (Tally tally : tallies) {
             if (tally.hasStarted()) {
@@ -108,8 +106,8 @@ final class Meter {
     }
 
     /**
-     * A counted run's figures. A first post that took longer than its messages' share held a set-up that is not the link's,
-     * so it and they are left out. Either way, what counts was both posted and completed in the window.
+     * A counted run's figures. A provider may do slow set-up work in a QP's first post. If that lowered the rate, the window
+     * opens after the first post and leaves its messages out. Every counted message was posted and completed in the window.
      */
     Optional<Throughput> whole(int sizeBytes, double peakMessagesPerSecond) {
         if (!hasTraffic()) {
@@ -119,7 +117,7 @@ final class Meter {
         Reading start = atStart();
         Reading afterFirstPost = earliest(Tally::firstPostEndNanos, Tally::firstPostMessages);
         Reading from = rate(afterFirstPost, end) > rate(start, end) ? afterFirstPost : start;
-        // The whole window is a stretch too, though the marks of several threads can undercount it.
+        // The peak is never below the average, though the marks of several threads can undercount it.
         double peak = peakMessagesPerSecond > 0 ? Math.max(peakMessagesPerSecond, rate(from, end)) : 0;
         return between(from, end, sizeBytes, peak);
     }
@@ -137,37 +135,42 @@ final class Meter {
         return new Reading(nanos, messages(), secondPortMessages());
     }
 
-    /**
-     * Waits for each loop to empty its queue. One that was held up has a backlog, which would count in the next window
-     * with none of its time. A loop that never does is asleep, or stuck with nothing to count.
-     */
-    Reading now() {
-        if (!hasTraffic()) {
-            return new Reading(System.nanoTime(), 0, 0);
+    /** Asks each loop for its count and time. */
+    void ask() {
+        for (int i = 0; loopsAnswer && i < tallies.length; i++) {
+            tallies[i].timedCount().ask();
         }
-        long[] drains = new long[tallies.length];
-        for (int attempt = 1; ; attempt++) {
-            long before = System.nanoTime();
-            for (int i = 0; i < drains.length; i++) {
-                drains[i] = tallies[i].drains();
-            }
-            LockSupport.parkNanos(LOOK_AWAY_NANOS);
-            boolean current = true;
-            for (int i = 0; i < drains.length; i++) {
-                current &= tallies[i].drains() > drains[i] + 1;
-            }
-            long nanos = System.nanoTime();
-            Reading reading = new Reading(nanos, messages(), secondPortMessages());
-            if ((current && System.nanoTime() - before < LONGEST_READING_NANOS) || attempt == READING_ATTEMPTS) {
-                return reading;
+    }
+
+    boolean hasAnswered() {
+        for (Tally tally : tallies) {
+            if (tally.timedCount().isAsked() && !tally.hasFinished()) {
+                return false;
             }
         }
+        return true;
+    }
+
+    /** Follows {@link #ask}. The time is the mean of the loops' times. A loop that has not answered is read as it stands now. */
+    Reading answer() {
+        long now = clock.nanos();
+        long messages = 0;
+        long ageNanos = 0;
+        int running = 0;
+        for (Tally tally : tallies) {
+            boolean finished = tally.hasFinished();
+            boolean answered = loopsAnswer && !finished && !tally.timedCount().isAsked();
+            messages += answered ? tally.timedCount().messages() : tally.messages();
+            ageNanos += answered ? now - tally.timedCount().nanos() : 0;
+            running += finished ? 0 : 1;
+        }
+        return new Reading(now - ageNanos / Math.max(1, running), messages, secondPortMessages());
     }
 
     private long secondPortMessages() {
         long messages = 0;
-        for (int i = 0; dualPort && hasTraffic() && i < workers.size(); i++) {
-            messages += workers.get(i).messagesOnPort(direction, SECOND_PORT);
+        for (Source source : sources) {
+            messages += source.secondPortMessages().getAsLong();
         }
         return messages;
     }

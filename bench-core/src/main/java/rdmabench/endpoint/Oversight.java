@@ -4,7 +4,7 @@ import java.time.Duration;
 import rdmabench.control.PeerState;
 import rdmabench.result.BandwidthResult;
 
-/** What a run needs from whoever arranged it. All but {@link #ready} are called on a watching thread, while the loops run. */
+/** What a run needs from its caller. All but {@link #ready} are called on a watching thread, while the loops run. */
 public interface Oversight {
     /** For a peer that is ready and passive, such as an endpoint of this thread that is only written to. */
     Oversight NONE = new Oversight() {
@@ -40,7 +40,16 @@ public interface Oversight {
     /** Takes each interval of an endless run. */
     default void interval(BandwidthResult result) {}
 
-    /** Takes the messages sent and received so far, about twenty times a second. */
+    /** Called about twenty times a second, until the loops end. */
+    default void tick() {}
+
+    /**
+     * Takes the messages sent and received by a moment of {@link System#nanoTime}, up to twenty times a second. Two of these
+     * give a true rate, however late they are delivered.
+     */
+    default void timedCount(long nanos, long messages) {}
+
+    /** Takes the messages sent and received so far, about twenty times a second. The count may lag, so it gives no exact rate. */
     default void progress(long messages) {}
 
     /**

@@ -1,12 +1,9 @@
 package rdmabench.endpoint;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import rdmabench.os.CloseStack;
 import rdmabench.spec.QueueSpec;
 import rdmabench.spec.TestSpec;
-import rdmabench.spec.Transport;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.CompletionChannel;
 import rdmabench.verbs.CompletionQueue;
@@ -19,18 +16,24 @@ import rdmabench.verbs.XrcDomain;
 /** The queues that one thread drives. No two groups share anything that a loop touches. */
 final class QueueGroup {
 
-    final List<Lane> lanes = new ArrayList<>();
+    /** What the QPs of a group share, apart from CQs. */
+    record Shared(
+            @Nullable SharedReceiveQueue receives, @Nullable XrcDomain xrcDomain) {}
+
+    final int firstLane;
+    final int laneCount;
     final ProtectionDomain domain;
     final CompletionQueue sendCompletions;
     final CompletionQueue receiveCompletions;
     final @Nullable CompletionChannel events;
-    final @Nullable SharedReceiveQueue shared;
+    final Shared shared;
 
     private final TestSpec spec;
     private final QueueSizes sizes;
-    private final @Nullable XrcDomain xrc;
 
-    QueueGroup(Endpoint.Basis basis, int laneCount, CloseStack owned) {
+    QueueGroup(Basis basis, int firstLane, int laneCount, CloseStack owned) {
+        this.firstLane = firstLane;
+        this.laneCount = laneCount;
         spec = basis.spec();
         Workload workload = spec.workload();
         QueueSpec queues = spec.queues();
@@ -59,19 +62,11 @@ final class QueueGroup {
                 ? owned.push(CompletionQueue.create(device, receiveEntries, events, lockFree))
                 : sendCompletions;
 
-        if (workload.transport() == Transport.XRC) {
-            xrc = owned.push(device.openXrcDomain());
-            shared = owned.push(SharedReceiveQueue.createXrc(domain, receiveDepth, xrc, receiveCompletions));
-        } else {
-            xrc = null;
-            shared = queues.sharedReceiveQueue() && workload.receives(basis.role())
-                    ? owned.push(domain.createSharedReceiveQueue(queues.rxDepth()))
-                    : null;
-        }
+        shared = basis.family().createShared(basis, domain, receiveCompletions, owned);
     }
 
     /** A queue that this end never fills may be smaller than its queue pairs could need. */
-    private static int entries(Endpoint.Basis basis, String option, long wanted, boolean used) {
+    private static int entries(Basis basis, String option, long wanted, boolean used) {
         int limit = basis.adapter().attributes().maxCompletions();
         if (used) {
             basis.adapter().requireAtMost(option + " times --qp", "the CQ size", wanted, limit);
@@ -79,7 +74,7 @@ final class QueueGroup {
         return (int) Math.min(wanted, limit);
     }
 
-    QueuePairConfig config(boolean xrcTarget) {
+    QueuePairConfig config(@Nullable XrcDomain xrcTarget) {
         return new QueuePairConfig(
                 spec.workload().transport(),
                 sendCompletions,
@@ -87,7 +82,7 @@ final class QueueGroup {
                 sizes.sends(),
                 sizes.receives(),
                 0,
-                shared,
-                xrcTarget ? xrc : null);
+                shared.receives(),
+                xrcTarget);
     }
 }

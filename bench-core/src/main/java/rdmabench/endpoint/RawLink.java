@@ -2,20 +2,41 @@ package rdmabench.endpoint;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import rdmabench.ethernet.EthernetSpec;
 import rdmabench.ethernet.Frames;
 import rdmabench.ethernet.Steering;
+import rdmabench.loop.LoopPlan;
 import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.NativeCallException;
 import rdmabench.os.Pages;
 import rdmabench.spec.QueueSpec;
+import rdmabench.spec.Role;
 import rdmabench.spec.TestSpec;
 import rdmabench.verbs.Device;
 import rdmabench.verbs.FlowRule;
+import rdmabench.verbs.QueuePair;
 import rdmabench.verbs.RawPacketQueue;
+import rdmabench.verbs.Target;
 
-/** Puts an endpoint on the wire for a raw Ethernet test. Nothing is exchanged with the peer. */
+/** Connects an endpoint for a raw Ethernet test. Nothing is exchanged with the peer. */
 public final class RawLink {
+    /** Raw packets. A frame's size includes the check sequence, which the adapter adds. */
+    static final class Family implements TransportFamily {
+        @Override
+        public int trailerBytes() {
+            return EthernetSpec.CHECK_SEQUENCE_BYTES;
+        }
+    }
+
+    /**
+     * What a raw Ethernet run needs beyond its QPs.
+     *
+     * @param frames null at an end that only receives
+     * @param anyLength whether frames of other senders may arrive
+     */
+    record Traffic(@Nullable FrameRing frames, LoopPlan.Mode mode, boolean anyLength) {}
+
     private final Endpoint endpoint;
     private final EthernetSpec ethernet;
     private final TestSpec spec;
@@ -28,19 +49,32 @@ public final class RawLink {
         this.sends = spec.workload().sends(ethernet.role());
     }
 
-    /** Makes the queue pairs, their flow rules and their frames. Returns the queue pairs' records. */
-    public static List<QpAddress> open(Endpoint endpoint, EthernetSpec ethernet) {
+    /** Makes the QPs, their flow rules and their frames. */
+    public static ConnectedEndpoint open(Endpoint endpoint, EthernetSpec ethernet) {
         RawLink link = new RawLink(endpoint, ethernet);
-        endpoint.ethernet = ethernet;
-        if (link.sends) {
-            endpoint.frames = link.layOutFrames();
-        }
-        List<QpAddress> addresses = new ArrayList<>();
+        Traffic traffic = new Traffic(
+                link.sends ? link.layOutFrames() : null,
+                link.mode(),
+                ethernet.reception().takesStrangers());
+        List<ConnectedLane> lanes = new ArrayList<>();
         for (Lane lane : endpoint.lanes) {
-            link.start(lane);
-            addresses.add(endpoint.addressOf(lane, lane.queuePair()));
+            lanes.add(ConnectedLane.toQueue(lane, link.start(lane), Target.CONNECTED));
         }
-        return addresses;
+        return endpoint.complete(lanes, link.adapterLimitsRate(), traffic);
+    }
+
+    private LoopPlan.Mode mode() {
+        if (!spec.workload().bidirectional()) {
+            return LoopPlan.Mode.AT_ONCE;
+        }
+        if (ethernet.forwards()) {
+            return LoopPlan.Mode.FORWARD;
+        }
+        return endpoint.basis.role() == Role.RESPONDER ? LoopPlan.Mode.AFTER_FIRST_ARRIVAL : LoopPlan.Mode.AT_ONCE;
+    }
+
+    private boolean adapterLimitsRate() {
+        return sends && spec.pacing().demandsHardwareLimiter();
     }
 
     private FrameRing layOutFrames() {
@@ -50,7 +84,7 @@ public final class RawLink {
         // A forwarder's ring holds its posted receives, its backlog and one more poll.
         int slots =
                 ethernet.forwards() ? queues.rxDepth() + queues.txDepth() + queues.pollBatch() : ethernet.cycleFrames();
-        RegisteredBuffer ring = endpoint.owned.push(RegisteredBuffer.allocate(
+        RegisteredBuffer ring = endpoint.own(RegisteredBuffer.allocate(
                 endpoint.basis.domain(),
                 spec.memory().location(),
                 (long) slots * slotBytes,
@@ -63,29 +97,29 @@ public final class RawLink {
         return new FrameRing(ring, slotBytes, slots);
     }
 
-    private void start(Lane lane) {
+    private QueuePair start(Lane lane) {
         Device device = endpoint.basis.adapter().device();
+        QueuePair queuePair;
         try {
-            lane.queuePairs.add(endpoint.owned.push(
-                    endpoint.createQueuePair(lane.group.config(false), lane.group.domain::createQueuePair)));
+            queuePair = endpoint.own(
+                    endpoint.createQueuePair(lane.group().config(null), lane.group().domain::createQueuePair));
         } catch (NativeCallException e) {
             throw RawPacketQueue.refusal(device, e);
         }
-        RawPacketQueue queue = new RawPacketQueue(device, lane.queuePair(), lane.port.number());
+        RawPacketQueue queue = new RawPacketQueue(device, queuePair, lane.port().number());
         queue.start(ethernet.serviceLevel(), sends);
         if (spec.workload().receives(ethernet.role())) {
             for (FlowRule rule : Steering.rules(ethernet)) {
-                endpoint.owned.push(queue.steer(rule));
+                endpoint.own(queue.steer(rule));
             }
-            Steering.group(ethernet)
-                    .ifPresent(group -> endpoint.owned.push(lane.queuePair().attach(group, 0)));
+            Steering.group(ethernet).ifPresent(group -> endpoint.own(queuePair.attach(group, 0)));
         }
-        if (sends && spec.pacing().demandsHardwareLimiter()) {
+        if (adapterLimitsRate()) {
             int sizeBytes = spec.workload().sizeBytes();
             double bitsPerSecond =
                     spec.pacing().rateLimit().orElseThrow().messagesPerSecond(sizeBytes) * sizeBytes * Byte.SIZE;
             queue.pace(Math.round(bitsPerSecond / 1000 / endpoint.lanes.size()), ethernet.typicalFrameBytes());
-            endpoint.adapterLimitsRate = true;
         }
+        return queuePair;
     }
 }

@@ -10,12 +10,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import rdmabench.loop.Direction;
 import rdmabench.loop.Marks;
 import rdmabench.loop.MeasuredWindow;
 import rdmabench.loop.ProgressLog;
 import rdmabench.loop.Stop;
-import rdmabench.loop.WarmUp;
+import rdmabench.os.Affinity;
+import rdmabench.os.Clock;
 import rdmabench.os.CloseStack;
 import rdmabench.os.RunException;
 import rdmabench.result.BandwidthResult;
@@ -30,23 +33,25 @@ import rdmabench.spec.Transport;
 import rdmabench.verbs.FailedCompletionException;
 
 /** One measurement of one message size, on as many threads as the endpoint has queue groups. */
-final class Run implements Watchdog.Verdict {
+final class Run implements Watchdog.Target {
     /** A link slower than this may be taken for dead while a batch of unsignalled messages crosses it. */
     private static final long SLOWEST_BYTES_PER_MILLI = 1000;
 
+    private final ConnectedEndpoint connected;
     private final Endpoint endpoint;
     private final TestSpec spec;
     private final int sizeBytes;
     private final RunLength length;
     private final Oversight oversight;
     private final Stop stop = new Stop();
-    private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
-    private final List<Worker> workers = new ArrayList<>();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private final List<LoopThread> threads = new ArrayList<>();
     private final StartLine startLine;
     private volatile @Nullable Timekeeper timekeeper;
 
-    Run(Endpoint endpoint, int sizeBytes, RunLength length, Oversight oversight) {
-        this.endpoint = endpoint;
+    Run(ConnectedEndpoint connected, int sizeBytes, RunLength length, Oversight oversight) {
+        this.connected = connected;
+        this.endpoint = connected.endpoint;
         this.spec = endpoint.basis.spec();
         this.sizeBytes = sizeBytes;
         this.length = length;
@@ -63,65 +68,93 @@ final class Run implements Watchdog.Verdict {
                 CloseStack helpers = new CloseStack()) {
             lead(arena, watch, helpers);
         }
-        RuntimeException cause = failure.get();
+        Throwable cause = failure.get();
+        if (cause instanceof Error error) {
+            throw error;
+        }
         if (cause != null) {
-            throw cause;
+            throw (RuntimeException) cause;
         }
         return this;
     }
 
     private void lead(Arena arena, CloseStack watch, CloseStack helpers) {
         try {
-            WarmUp.run(spec, endpoint.basis.role(), endpoint.basis.postsCredits());
-            Worker own = new Worker(endpoint, endpoint.groups.getFirst(), sizeBytes, length, stop, arena);
-            workers.add(own);
+            connected.warmUp();
+            threads.add(build(0, arena));
             for (int index = 1; index < endpoint.groups.size(); index++) {
-                workers.add(startHelper(index, helpers));
+                threads.add(startHelper(index, helpers));
             }
-            Watchdog watchdog = watch.push(newWatchdog());
-            watchdog.start();
-            WarmUp.makeRoom();
+            watch.push(LiveRuns.OF_PROCESS.enter());
+            Watchdog watchdog = startWatchdog(watch);
             oversight.ready();
             watchdog.arm();
             startLine.open();
-            if (startLine.cross()) {
-                MeasuredWindow.run(own.loop);
-            }
-        } catch (RuntimeException e) {
+            runLoop(threads.getFirst());
+        } catch (RuntimeException | Error e) {
             fail(e);
             startLine.open();
         }
     }
 
+    private LoopThread build(int index, Arena arena) {
+        return LoopThread.build(connected, endpoint.groups.get(index), sizeBytes, length, stop, arena);
+    }
+
+    private void runLoop(LoopThread thread) {
+        if (startLine.cross()) {
+            MeasuredWindow.run(thread.worker().loop());
+        }
+    }
+
     /** Returns once the helper has built its loop. */
-    private Worker startHelper(int index, CloseStack helpers) {
-        CompletableFuture<Worker> built = new CompletableFuture<>();
-        Thread thread = Thread.ofPlatform()
-                .name("rdmabench-loop-" + index)
-                .daemon()
-                .start(() -> {
-                    try (Arena arena = Arena.ofConfined()) {
-                        endpoint.cpus.pinCallingThread(index);
-                        Worker worker =
-                                new Worker(endpoint, endpoint.groups.get(index), sizeBytes, length, stop, arena);
-                        built.complete(worker);
-                        if (startLine.cross()) {
-                            MeasuredWindow.run(worker.loop);
-                        }
-                    } catch (RuntimeException e) {
-                        fail(e);
-                    } finally {
-                        built.cancel(false);
-                    }
-                });
+    private LoopThread startHelper(int index, CloseStack helpers) {
+        CompletableFuture<LoopThread> built = new CompletableFuture<>();
+        Thread thread = startThread("rdmabench-loop-" + index, built, () -> {
+            try (Arena arena = Arena.ofConfined()) {
+                endpoint.cpus.pinCallingThread(index);
+                built.complete(build(index, arena));
+                runLoop(built.join());
+            }
+        });
         helpers.defer(() -> Threads.join(thread));
         return built.join();
+    }
+
+    /** Returns once the watchdog's thread has left the loop's CPU, which it inherits. */
+    private Watchdog startWatchdog(CloseStack watch) {
+        Watchdog watchdog = newWatchdog();
+        CompletableFuture<Boolean> placed = new CompletableFuture<>();
+        Thread thread = startThread("rdmabench-watchdog", placed, () -> {
+            Affinity.set(endpoint.cpus.cpusOfWatchdog());
+            placed.complete(true);
+            watchdog.watch();
+        });
+        watch.defer(() -> {
+            watchdog.close();
+            LockSupport.unpark(thread);
+            Threads.join(thread);
+        });
+        placed.join();
+        return watchdog;
+    }
+
+    /** Whatever the thread throws fails the run, and ends any wait for {@code ready}. */
+    private Thread startThread(String name, CompletableFuture<?> ready, Runnable work) {
+        return Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .uncaughtExceptionHandler((_, cause) -> {
+                    fail(cause);
+                    ready.cancel(false);
+                })
+                .start(work);
     }
 
     private Watchdog newWatchdog() {
         Meter sent = meter(Direction.SENT);
         Meter received = meter(Direction.RECEIVED);
-        Timekeeper keeper = new Timekeeper(length, sizeBytes, sent, received, oversight);
+        Timekeeper keeper = new Timekeeper(length, sizeBytes, sent, received, oversight, Clock.SYSTEM);
         timekeeper = keeper;
         long silentMessages = (long) spec.queues().qps() * spec.queues().cqModeration();
         Duration pause = spec.pacing().longestSilence(sizeBytes, silentMessages).plus(oversight.peerPause());
@@ -131,13 +164,18 @@ final class Run implements Watchdog.Verdict {
         // A receiver's time starts with the first arrival, so it can end one pause after the sender's.
         Duration lag = length instanceof RunLength.Timed ? pause : Duration.ZERO;
         List<Standstill> standstills = spec.workload().metric() == Metric.LATENCY
-                ? List.of(new Standstill(List.of(sent, received)))
-                : List.of(new Standstill(List.of(sent)), new Standstill(List.of(received)));
-        return new Watchdog(standstills, keeper, oversight, patience, lag, this);
+                ? List.of(new Standstill(sent.plus(received)))
+                : List.of(new Standstill(sent), new Standstill(received));
+        return new Watchdog(standstills, keeper, oversight, patience, lag, this, Clock.SYSTEM);
     }
 
     private Meter meter(Direction direction) {
-        return new Meter(workers, direction, endpoint.basis.adapter().ports().size() > 1);
+        List<Meter.Source> sources = new ArrayList<>();
+        for (LoopThread thread : threads) {
+            thread.source(direction, endpoint.basis.adapter().ports().size() > 1)
+                    .ifPresent(sources::add);
+        }
+        return new Meter(sources, spec.workload().metric() == Metric.BANDWIDTH, Clock.SYSTEM);
     }
 
     @Override
@@ -148,9 +186,8 @@ final class Run implements Watchdog.Verdict {
         stop.request();
     }
 
-    /** perftest stops dead when its time is up, so a request that fails after the window says nothing about the link. */
-    @Override
-    public void fail(RuntimeException cause) {
+    /** perftest stops at once when its time is up, so a request that fails after the window says nothing about the link. */
+    private void fail(Throwable cause) {
         if (!(cause instanceof FailedCompletionException && isWindowClosed())) {
             failure.compareAndSet(null, cause);
         }
@@ -210,10 +247,8 @@ final class Run implements Watchdog.Verdict {
 
     private List<Throughput> steadySamples(Optional<Throughput> whole) {
         List<ProgressLog> logs = new ArrayList<>();
-        for (Worker worker : workers) {
-            if (worker.progress != null) {
-                logs.add(worker.progress);
-            }
+        for (LoopThread thread : threads) {
+            Optional.ofNullable(thread.worker().progress()).ifPresent(logs::add);
         }
         return logs.isEmpty()
                 ? List.of()
@@ -222,16 +257,16 @@ final class Run implements Watchdog.Verdict {
 
     private double peak() {
         List<Marks> marks = new ArrayList<>();
-        for (Worker worker : workers) {
-            if (worker.marks != null) {
-                marks.add(worker.marks);
-            }
+        for (LoopThread thread : threads) {
+            Optional.ofNullable(thread.worker().marks()).ifPresent(marks::add);
         }
         return PeakRate.messagesPerSecond(marks);
     }
 
     LatencyResult latency() {
         return new LatencyResult(
-                sizeBytes, workers.getFirst().roundTrips, spec.workload().isPingPong());
+                sizeBytes,
+                threads.getFirst().worker().roundTrips(),
+                spec.workload().isPingPong());
     }
 }

@@ -1,40 +1,28 @@
 package rdmabench.endpoint;
 
-import java.util.List;
-
 /** Measures how long some loops have been running without a completion: polling, or stuck inside a post. */
 final class Standstill {
     private static final long NOT_READ = Long.MAX_VALUE;
 
-    private final List<Meter> meters;
-    private long lastCpuNanos = NOT_READ;
+    private final Meter meter;
     private long lastMessages;
     private long lastDrains;
+    private long lastCpuNanos = NOT_READ;
     private long nanos;
 
-    /** A completion on any of the meters ends the stretch. */
-    Standstill(List<Meter> meters) {
-        this.meters = meters;
+    Standstill(Meter meter) {
+        this.meter = meter;
     }
 
-    /** Takes the time since the last call, and returns the stretch's length so far. */
+    /** Takes the time since the last call, and returns the standstill's length so far. */
     long after(long elapsedNanos) {
-        long messages = 0;
-        long drains = 0;
-        boolean finished = true;
-        for (Meter meter : meters) {
-            drains += meter.drainsOfUnfinished();
-            messages += meter.messages();
-            finished &= meter.hasFinished();
-        }
-        if (messages != lastMessages || finished) {
+        long drains = meter.drainsOfUnfinished();
+        long messages = meter.messages();
+        if (messages != lastMessages || meter.hasFinished()) {
             nanos = 0;
             lastCpuNanos = NOT_READ;
         } else {
-            long cpuNanos = 0;
-            for (Meter meter : meters) {
-                cpuNanos += meter.cpuNanosOfUnfinished();
-            }
+            long cpuNanos = meter.cpuNanosOfUnfinished();
             nanos += drains > lastDrains || cpuNanos > lastCpuNanos ? elapsedNanos : 0;
             lastCpuNanos = cpuNanos;
         }

@@ -2,48 +2,44 @@ package rdmabench.endpoint;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import rdmabench.control.PeerLostException;
 import rdmabench.control.PeerState;
+import rdmabench.os.Clock;
 import rdmabench.os.Deadline;
-import rdmabench.os.Resource;
 import rdmabench.os.RunException;
 
-/** A thread that keeps a run's time, and stops it when the peer goes away or nothing moves. It sleeps through a short run. */
-final class Watchdog implements Resource {
-    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-    /** The last messages and acknowledgements may still be on their way when the peer has finished. */
-    private static final int GRACE_TICKS = 10;
+/** Keeps a run's time, reports its progress, and stops it when the peer goes away or nothing completes. */
+final class Watchdog {
+    static final long TICK_NANOS = 50_000_000;
 
-    private final Meter sent;
-    private final Meter received;
+    /** The last messages and acknowledgements may still be on their way when the peer has finished. */
+    private static final long GRACE_NANOS = 500_000_000;
+
+    /** How the watchdog ends a run. */
+    interface Target {
+        void stop();
+
+        /** Explains why the missing messages will never come. */
+        RunException missingMessages(String observation);
+    }
+
+    private final Meter traffic;
     private final List<Standstill> standstills;
     private final Timekeeper timekeeper;
     private final Oversight oversight;
     private final Duration patience;
-    private final long lagTicks;
-    private final Verdict verdict;
-    private final Thread thread =
-            Thread.ofPlatform().name("rdmabench-watchdog").daemon().unstarted(this::watch);
+    private final Duration lag;
+    private final Target run;
+    private final Clock clock;
+
     private volatile boolean armed;
     private volatile boolean closed;
-
-    private long lastMessages;
-    private long lastProgressNanos;
     private long lastTickNanos;
-    private int ticksSincePeerLeft;
-    private int idleTicksSincePeerFinished;
-
-    /** How the watchdog ends a run. */
-    interface Verdict {
-        void stop();
-
-        void fail(RuntimeException cause);
-
-        /** Why messages that are still missing will never come. */
-        RunException missingMessages(String observation);
-    }
+    private long lastMessages;
+    private long idleNanos;
+    private long idleNanosSincePeerFinished;
+    private long nanosSincePeerLeft;
+    private boolean hasAsked;
 
     /** {@code patience} is how long nothing may complete, and {@code lag} how much later than the peer this end may finish. */
     Watchdog(
@@ -52,90 +48,97 @@ final class Watchdog implements Resource {
             Oversight oversight,
             Duration patience,
             Duration lag,
-            Verdict verdict) {
-        this.sent = timekeeper.sent;
-        this.received = timekeeper.received;
+            Target run,
+            Clock clock) {
+        this.traffic = timekeeper.sent.plus(timekeeper.received);
         this.standstills = standstills;
         this.timekeeper = timekeeper;
         this.oversight = oversight;
         this.patience = patience;
-        this.lagTicks = lag.toNanos() / TICK_NANOS;
-        this.verdict = verdict;
+        this.lag = lag;
+        this.run = run;
+        this.clock = clock;
     }
 
-    void start() {
-        thread.start();
-    }
-
-    /** From now until the close, the control channel is this thread's. Arming wakes nothing, as the loops are about to start. */
+    /** From now on the control channel belongs to the watching thread. That thread is not woken, because the loops are about to start. */
     void arm() {
-        lastProgressNanos = System.nanoTime();
-        lastTickNanos = lastProgressNanos;
+        lastTickNanos = clock.nanos();
         armed = true;
     }
 
-    private void watch() {
+    /** Makes {@link #watch} return when it next wakes. */
+    void close() {
+        closed = true;
+    }
+
+    /** Sleeps through a short run. Throws the cause if the run must fail. */
+    void watch() {
         long sleepNanos = TICK_NANOS;
-        try {
-            while (!closed) {
-                LockSupport.parkNanos(sleepNanos);
-                if (armed && !closed) {
-                    reportStandstill();
-                    sleepNanos = Math.min(TICK_NANOS, timekeeper.advance());
-                    if (timekeeper.isOver() || oversight.stopRequested()) {
-                        verdict.stop();
-                        return;
-                    }
-                    if (timekeeper.window().isEmpty()) {
-                        check();
-                    }
+        while (!closed) {
+            clock.sleep(sleepNanos);
+            if (armed && !closed) {
+                sleepNanos = timekeeper.advance();
+                if (timekeeper.isOver() || oversight.stopRequested()) {
+                    run.stop();
+                    return;
                 }
+                long now = clock.nanos();
+                if (now - lastTickNanos >= TICK_NANOS) {
+                    lastTickNanos = now;
+                    tick();
+                }
+                sleepNanos = Math.min(sleepNanos, lastTickNanos + TICK_NANOS - now);
             }
-        } catch (RuntimeException e) {
-            verdict.fail(e);
         }
     }
 
-    private void reportStandstill() {
-        long now = System.nanoTime();
-        // After a longer sleep, the whole process may have been stopped.
-        long elapsed = Math.min(now - lastTickNanos, TICK_NANOS);
-        lastTickNanos = now;
+    /** A late tick counts as one tick, because the whole process may have been stopped meanwhile. */
+    private void tick() {
+        oversight.tick();
         long longest = 0;
         for (Standstill standstill : standstills) {
-            longest = Math.max(longest, standstill.after(elapsed));
+            longest = Math.max(longest, standstill.after(TICK_NANOS));
         }
         if (longest > 0) {
             oversight.standstill(longest);
         }
+        if (timekeeper.window().isEmpty()) {
+            long messages = traffic.messages();
+            oversight.progress(messages);
+            reportTimedCount();
+            requireProgress(messages, oversight.peerState());
+        }
     }
 
-    private void check() {
-        long messages = sent.messages() + received.messages();
-        oversight.progress(messages);
-        PeerState peer = oversight.peerState();
+    /** Takes the answer to the last tick's question, so that it never waits. */
+    private void reportTimedCount() {
+        if (!timekeeper.isAsking() && traffic.hasAnswered() && !traffic.hasFinished()) {
+            if (hasAsked) {
+                Meter.Reading reading = traffic.answer();
+                oversight.timedCount(reading.nanos(), reading.messages());
+            }
+            traffic.ask();
+            hasAsked = true;
+        }
+    }
+
+    private void requireProgress(long messages, PeerState peer) {
+        idleNanos += TICK_NANOS;
         if (messages != lastMessages || (messages == 0 && oversight.waitsForPeerToStart())) {
             lastMessages = messages;
-            lastProgressNanos = System.nanoTime();
-            idleTicksSincePeerFinished = 0;
+            idleNanos = 0;
+            idleNanosSincePeerFinished = 0;
         }
-        if (peer == PeerState.GONE && ++ticksSincePeerLeft > GRACE_TICKS) {
+        nanosSincePeerLeft += peer == PeerState.GONE ? TICK_NANOS : 0;
+        if (nanosSincePeerLeft > GRACE_NANOS) {
             throw PeerLostException.closed();
         }
-        if (peer == PeerState.WAITING
-                && !received.hasFinished()
-                && ++idleTicksSincePeerFinished > GRACE_TICKS + lagTicks) {
-            throw verdict.missingMessages("the peer has finished sending");
+        idleNanosSincePeerFinished += peer == PeerState.WAITING && !timekeeper.received.hasFinished() ? TICK_NANOS : 0;
+        if (idleNanosSincePeerFinished > GRACE_NANOS + lag.toNanos()) {
+            throw run.missingMessages("the peer has finished sending");
         }
-        if (System.nanoTime() - lastProgressNanos > patience.toNanos()) {
-            throw verdict.missingMessages("nothing has completed for " + Deadline.describe(patience));
+        if (idleNanos > patience.toNanos()) {
+            throw run.missingMessages("nothing has completed for " + Deadline.describe(patience));
         }
-    }
-
-    @Override
-    public void close() {
-        closed = true;
-        LockSupport.unpark(thread);
-        Threads.join(thread);
     }
 }

@@ -109,9 +109,7 @@ public record EthernetSpec(
                             && queues.eventVector().isEmpty()
                             && test.pacing().rateLimit().isEmpty(),
                     "--mac_fwd cannot be used with post lists, --events or --rate_limit");
-            require(
-                    !test.memory().isOnGpu(),
-                    "--mac_fwd changes each frame with the processor, so it cannot use GPU memory");
+            require(!test.memory().isOnGpu(), "--mac_fwd changes each frame with the CPU, so it cannot use GPU memory");
         }
     }
 }

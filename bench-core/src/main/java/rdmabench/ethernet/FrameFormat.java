@@ -13,7 +13,7 @@ import java.util.OptionalInt;
  * @param etherType empty for that of the IP version or, with no IP header, the payload's length
  * @param vlanPriority empty for no tag
  * @param trafficClass IPv4's type of service or IPv6's traffic class; if present, a server's rules match it
- * @param flowLabels dealt to the flows of an IPv6 test in turn
+ * @param flowLabels assigned to the flows of an IPv6 test in turn
  */
 public record FrameFormat(
         Station local,

@@ -1,8 +1,11 @@
 package rdmabench.loop;
 
-/** Holds a two-way loop back until the peer's first message, where no control connection can say that the peer is ready. */
-public record AnsweringLoop(Receiver receiver, Loop traffic, Stop stop) implements Loop {
+import rdmabench.os.Jit;
+
+/** Starts a two-way loop at the peer's first message. Raw Ethernet needs this, because it has no control connection. */
+record AnsweringLoop(Receiver receiver, Loop traffic, Stop stop) implements Loop {
     @Override
+    @Jit.Unit
     public void run() {
         answer();
     }

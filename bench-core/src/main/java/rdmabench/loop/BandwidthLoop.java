@@ -2,10 +2,11 @@ package rdmabench.loop;
 
 import org.jspecify.annotations.Nullable;
 import rdmabench.os.Clock;
+import rdmabench.os.Jit;
 import rdmabench.verbs.CompletionWaiter;
 
 /** Streams messages out, in, or both ways. */
-public final class BandwidthLoop implements Loop {
+final class BandwidthLoop implements Loop {
     private final @Nullable Sender sender;
     private final @Nullable Receiver receiver;
     private final @Nullable CompletionWaiter waiter;
@@ -14,7 +15,7 @@ public final class BandwidthLoop implements Loop {
     private final Stop stop;
 
     /** With no waiter and no idle sleep, the loop spins. */
-    public BandwidthLoop(
+    BandwidthLoop(
             @Nullable Sender sender,
             @Nullable Receiver receiver,
             @Nullable CompletionWaiter waiter,
@@ -30,13 +31,14 @@ public final class BandwidthLoop implements Loop {
     }
 
     @Override
+    @Jit.Unit
     public void run() {
         stream();
     }
 
     private void stream() {
         if (sender != null) {
-            sender.start(System.nanoTime());
+            sender.start();
             sender.postFirst();
         }
         do {
@@ -51,7 +53,8 @@ public final class BandwidthLoop implements Loop {
             if (found == 0 && waiter != null && (sender == null || sender.isDone() || sender.awaitsCompletion())) {
                 waiter.await();
             } else if (found == 0 && idleSleepNanos != 0) {
-                clock.sleep(idleSleepNanos);
+                // The warm-up gets here only with a stopped loop, and must not spend time asleep.
+                clock.sleep(stop.isRequested() ? 0 : idleSleepNanos);
             }
         } while (!isDone() && !stop.isRequested());
     }

@@ -3,7 +3,12 @@ package rdmabench.loop;
 import rdmabench.os.RawMemory;
 import rdmabench.verbs.SendList;
 
-/** Tells a sender how many messages have been taken. iWARP needs this, as a send that finds no receive ends the connection. */
+/**
+ * Tells a sender how many messages have been received. iWARP needs this, because a send that finds no receive ends the connection.
+ *
+ * <p>With 512 receives, the count is written after every 170 messages. A sender that last read 340 may post up to
+ * message 851, so a receive is always waiting.
+ */
 public final class CreditWriter {
     /** The send queue has room for no more. A further count waits until one of these completes. */
     public static final int MAX_IN_FLIGHT = 4;

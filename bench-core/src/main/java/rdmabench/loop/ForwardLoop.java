@@ -1,10 +1,11 @@
 package rdmabench.loop;
 
+import rdmabench.os.Jit;
 import rdmabench.os.RawMemory;
 import rdmabench.verbs.Rotation;
 
 /** Sends each frame back from where it landed, with its MAC addresses swapped. One lane receives and sends through one ring. */
-public final class ForwardLoop implements Loop {
+final class ForwardLoop implements Loop {
     private static final int MAC_BITS = 48;
 
     private final Sender sender;
@@ -19,7 +20,7 @@ public final class ForwardLoop implements Loop {
      * Each frame that is taken frees a receive for the ring's next slot, so taking pauses while more than {@code longestBacklog}
      * have yet to leave. The four zero bytes at {@code permitsAddress} tell the lane how many frames it may send.
      */
-    public ForwardLoop(
+    ForwardLoop(
             Sender sender,
             SendLane lane,
             Receiver receiver,
@@ -38,6 +39,7 @@ public final class ForwardLoop implements Loop {
     }
 
     @Override
+    @Jit.Unit
     public void run() {
         forward();
     }
@@ -48,7 +50,7 @@ public final class ForwardLoop implements Loop {
         do {
             int found = received - lane.completed() <= longestBacklog ? receiver.collect() : 0;
             if (received == 0 && found != 0) {
-                sender.start(System.nanoTime());
+                sender.start();
             }
             for (int i = 0; i < found; i++) {
                 swapAddresses(frames.next());

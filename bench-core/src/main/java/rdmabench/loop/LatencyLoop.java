@@ -1,15 +1,16 @@
 package rdmabench.loop;
 
 import org.jspecify.annotations.Nullable;
+import rdmabench.os.Jit;
 import rdmabench.verbs.CompletionWaiter;
 
 /**
  * One message at a time. A sample runs from just before one post to just before the next, so it always holds a whole
  * round trip. A run of n messages gives n - 1 samples.
  */
-public final class LatencyLoop implements Loop {
+final class LatencyLoop implements Loop {
     /** This end's part in the exchange. */
-    public enum Part {
+    enum Part {
         /** Reads or atomics, which the peer's adapter answers. */
         ALONE,
         /** Sends the first message. Its first round trip includes the peer's start-up, so it is no sample. */
@@ -22,7 +23,7 @@ public final class LatencyLoop implements Loop {
      *
      * @param gapNanos a pause before each post
      */
-    public record Schedule(Part part, long messages, long gapNanos, long windowOpensNanos, long windowClosesNanos) {}
+    record Schedule(Part part, long messages, long gapNanos, long windowOpensNanos, long windowClosesNanos) {}
 
     private final Sender sender;
     private final @Nullable Receiver receiver;
@@ -35,7 +36,7 @@ public final class LatencyLoop implements Loop {
     private long previousNanos;
 
     /** The peer's messages show in the receiver or, for plain writes, in the marker. */
-    public LatencyLoop(
+    LatencyLoop(
             Sender sender,
             @Nullable Receiver receiver,
             @Nullable Marker marker,
@@ -56,9 +57,10 @@ public final class LatencyLoop implements Loop {
     }
 
     @Override
+    @Jit.Unit
     public void run() {
         exchange();
-        sender.countSighted();
+        sender.countSeen();
     }
 
     private void exchange() {
@@ -78,7 +80,7 @@ public final class LatencyLoop implements Loop {
             sender.postPrepared();
             // The bookkeeping follows the post, so that it overlaps the message's flight.
             stamp(now, sent - firstStamp);
-            sender.countSighted();
+            sender.countSeen();
             sender.prepareOne();
             if (receiver != null) {
                 receiver.replenish();
@@ -117,7 +119,7 @@ public final class LatencyLoop implements Loop {
     /** Returns false when told to stop. */
     private boolean awaitCompletion() {
         boolean due = sender.awaitsCompletion();
-        while (due && !sender.sightCompletion()) {
+        while (due && !sender.seeCompletion()) {
             if (!idle()) {
                 return false;
             }

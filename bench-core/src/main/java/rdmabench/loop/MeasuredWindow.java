@@ -7,7 +7,7 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 
-/** Runs a loop for its figures. Under JDK Flight Recorder the run is an event, to hold against the JVM's own. */
+/** Runs a measured loop. Under JDK Flight Recorder the run is an event, which shows whether the JVM disturbed it. */
 public final class MeasuredWindow {
     private MeasuredWindow() {}
 

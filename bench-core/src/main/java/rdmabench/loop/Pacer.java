@@ -1,17 +1,32 @@
 package rdmabench.loop;
 
-/** The software rate limiter. A burst is released once its time has passed, so the rate from the start never exceeds the limit. */
-public final class Pacer {
+/**
+ * The software rate limiter. A burst is released once its time has passed, so the rate from the start never exceeds the limit.
+ *
+ * <p>A sender that was held up makes up for 5 ms at most. At 1,000 messages a second, a pause of 2 s is followed by about
+ * 5 messages at once, and not by 2,000.
+ */
+final class Pacer {
+    private static final long LONGEST_CATCH_UP_NANOS = 5_000_000;
+
     private final double messagesPerNano;
     private final long burst;
+    private final double mostOwed;
+    private double forfeited;
 
-    public Pacer(double messagesPerSecond, long burstMessages) {
+    Pacer(double messagesPerSecond, long burstMessages) {
         this.messagesPerNano = messagesPerSecond / 1e9;
         this.burst = burstMessages;
+        this.mostOwed = 2 * burstMessages + LONGEST_CATCH_UP_NANOS * messagesPerNano;
     }
 
-    long released(long elapsedNanos, long total) {
-        long due = (long) (elapsedNanos * messagesPerNano);
-        return due >= total ? total : due - due % burst;
+    /** How many messages may be posted now. */
+    long allowance(long elapsedNanos, long posted, long total) {
+        double earned = elapsedNanos * messagesPerNano;
+        if (earned - forfeited - posted > mostOwed) {
+            forfeited = earned - posted - mostOwed;
+        }
+        long due = (long) (earned - forfeited);
+        return (due >= total ? total : due - due % burst) - posted;
     }
 }

@@ -68,7 +68,7 @@ public final class ProgressLog {
             values[at + 2] = clock.nanos();
             values[at + 3] = completed;
             long from = Math.max(completed, completed + step - window);
-            nextDue = Math.min(completed + step, Math.ceilDiv(from, window) * window + 1);
+            nextDue = Math.min(completed + step, (from + window - 1) / window * window + 1);
         }
         lastPollNanos = pollNanos;
     }

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import rdmabench.verbs.ReceiveList;
 import rdmabench.verbs.Rotation;
 
-/** The receiving half of one queue pair. Its requests carry its place among the receiver's lanes as their id. */
+/** The receiving half of one queue pair. The id of its requests is the lane's index. */
 public final class ReceiveLane {
     private final ReceiveList requests;
     private final Rotation addresses;
@@ -27,11 +27,11 @@ public final class ReceiveLane {
     }
 
     /** Checks each message before its buffer is offered again. */
-    public void verifyWith(Verifier checker) {
+    void verifyWith(Verifier checker) {
         verifier = checker;
     }
 
-    public void grantCredits(CreditWriter writer) {
+    void grantCredits(CreditWriter writer) {
         credits = writer;
     }
 

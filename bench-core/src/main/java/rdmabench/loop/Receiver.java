@@ -1,14 +1,16 @@
 package rdmabench.loop;
 
 import java.util.List;
+import rdmabench.os.Clock;
+import rdmabench.os.Jit;
 import rdmabench.os.RunException;
 import rdmabench.verbs.Completions;
 
 /** Takes messages off its lanes and posts a new receive for each. */
-public final class Receiver {
+final class Receiver {
     private static final int FEW_ARRIVALS = 16;
 
-    /** Under a microsecond, in which a queue of at least {@link #DEEP_QUEUE} receives cannot run dry. */
+    /** These last under a microsecond. {@link #DEEP_QUEUE} receives cannot be used up in that time. */
     private static final int PAUSES = 16;
 
     static final int DEEP_QUEUE = 256;
@@ -20,14 +22,17 @@ public final class Receiver {
     private final int expectedBytes;
     private final boolean expectsImmediate;
     private final long largestBacklog;
-    private final Tally tally = new Tally();
+    private final Clock clock;
+    private final Tally tally;
 
     private long received;
     private long lastEmptyNanos;
     private boolean polledEmpty;
     private boolean windowIsFixed;
 
-    public Receiver(List<ReceiveLane> lanes, Completions completions, ReceiveRules rules) {
+    Receiver(List<ReceiveLane> lanes, Completions completions, ReceiveRules rules, Clock clock) {
+        this.clock = clock;
+        this.tally = new Tally((long) rules.depth() * lanes.size());
         this.lanes = lanes.toArray(new ReceiveLane[0]);
         this.completions = completions;
         this.fewArrivals = rules.depth() < DEEP_QUEUE ? 0 : Math.min(FEW_ARRIVALS, completions.batch());
@@ -37,14 +42,14 @@ public final class Receiver {
         this.largestBacklog = Math.min(total / 2, 2L * rules.depth() * lanes.size());
     }
 
-    public Tally tally() {
+    Tally tally() {
         return tally;
     }
 
     /** Posts the first receives. The peer must not send before this returns. */
-    public void prime() {
+    void prime() {
         replenish();
-        lastEmptyNanos = System.nanoTime();
+        lastEmptyNanos = clock.nanos();
     }
 
     /** For a ping-pong, so that the answer need not wait for a new receive to be posted. */
@@ -61,13 +66,18 @@ public final class Receiver {
     }
 
     /** Polls once, and returns how many messages it found. */
+    @Jit.Unit
     int collect() {
         return pollOnce();
     }
 
     private int pollOnce() {
-        long before = windowIsFixed ? 0 : System.nanoTime();
+        boolean asked = tally.timedCount().isAsked();
+        long before = windowIsFixed && !asked ? 0 : clock.nanos();
         int found = completions.poll();
+        if (asked) {
+            tally.timedCount().offer(before, clock.nanos(), found, found < completions.batch(), received + found);
+        }
         consume(found);
         if (!windowIsFixed) {
             openWindow(before, found);
@@ -76,7 +86,7 @@ public final class Receiver {
             received += found;
             tally.count(received);
             if (received >= total) {
-                tally.finish(System.nanoTime());
+                tally.finish(clock.nanos());
             }
         }
         if (found < completions.batch()) {
@@ -108,9 +118,16 @@ public final class Receiver {
     }
 
     /**
-     * Messages that were already waiting would count with none of their time, and make the rate too high. So the
-     * window opens just before the first arrival if a poll saw that, and otherwise at the poll that clears them. If most
-     * of the run was waiting, it opens when the queue was last empty.
+     * Chooses when the measured window opens. Messages that were already waiting must not count, because their time
+     * passed before the window. Take a run of 1,000 messages:
+     *
+     * <ul>
+     *   <li>A poll at 5 us finds nothing, and the next finds message 1. The window opens at 5 us and counts 999.
+     *   <li>The first polls find 40 messages waiting, and the last of them, at 9 us, empties the CQ. The window opens at 9
+     *       us and counts 960.
+     *   <li>The first polls find 600 waiting, which is most of the run. The window opens when the receives were posted,
+     *       and counts 1,000.
+     * </ul>
      */
     private void openWindow(long pollNanos, int found) {
         long seen = received + found;
@@ -129,7 +146,12 @@ public final class Receiver {
         }
     }
 
-    /** A poll takes the queue's cache lines away from whoever fills it, so one for each few messages slows both down. */
+    /**
+     * Pauses briefly after a poll that found few messages. Each poll takes the CQ's cache lines away from the adapter,
+     * which slows both down. Say a message arrives every 50 ns, and the pause lasts 600 ns. Without the pause the loop polls
+     * once for every message or two. With it, one poll finds 12. That uses 12 of at least 256 receives, so the sender never
+     * waits for one. A poll that finds 16 is followed by no pause.
+     */
     void letArrivalsGather(int found) {
         for (int i = found < fewArrivals ? PAUSES : 0; i > 0; i--) {
             Thread.onSpinWait();
@@ -140,6 +162,7 @@ public final class Receiver {
         return received >= total;
     }
 
+    @Jit.Cold
     private RunException receiveFailure(int entry) {
         if (expectsImmediate && !completions.hasImmediate(entry)) {
             return new RunException("a message came without immediate data; give both ends the same options");

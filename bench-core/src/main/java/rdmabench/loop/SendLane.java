@@ -6,7 +6,7 @@ import rdmabench.os.RawMemory;
 import rdmabench.verbs.Rotation;
 import rdmabench.verbs.SendList;
 
-/** The sending half of one queue pair. */
+/** The sending half of one lane. A lane is one QP with its memory. */
 public final class SendLane {
     private final int index;
     private final SendList requests;
@@ -23,7 +23,7 @@ public final class SendLane {
     private long posted;
     private long completed;
     private int unsignalled;
-    /** What the list's completion would cover as it is laid out now; 0 while it is unsignalled. */
+    /** The number of messages in the list's current request id. It is 0 while the list is unsignalled. */
     private int laidOutToCover = -1;
 
     /** {@code index} is the lane's place among its sender's lanes. */
@@ -44,12 +44,12 @@ public final class SendLane {
     }
 
     /** Checks each message once it has completed. For reads. */
-    public void verifyWith(Verifier checker) {
+    void verifyWith(Verifier checker) {
         verifier = checker;
     }
 
     /** Stays fewer than {@code window} messages ahead of the count that the receiver writes to {@code address}. */
-    public void obeyCredits(long address, int window) {
+    void obeyCredits(long address, int window) {
         creditAddress = address;
         creditWindow = window;
     }
@@ -117,6 +117,10 @@ public final class SendLane {
 
     boolean awaitsCompletion() {
         return completed < posted - unsignalled;
+    }
+
+    int depth() {
+        return depth;
     }
 
     int listLength() {

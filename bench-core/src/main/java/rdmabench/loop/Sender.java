@@ -3,10 +3,11 @@ package rdmabench.loop;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import rdmabench.os.Clock;
+import rdmabench.os.Jit;
 import rdmabench.verbs.Completions;
 
 /** Keeps the send queues of its lanes full, and collects their completions. */
-public final class Sender {
+final class Sender {
     private final SendLane[] lanes;
     private final Completions completions;
     private final long total;
@@ -14,23 +15,26 @@ public final class Sender {
     private final @Nullable Marks marks;
     private final @Nullable ProgressLog progress;
     private final CreditWriter[] creditWriters;
-    private final Clock clock = Clock.SYSTEM;
-    private final Tally tally = new Tally();
+    private final Clock clock;
+    private final Tally tally;
 
     private long posted;
     private long completed;
     private int nextLane;
     private long laneAllowance = Long.MAX_VALUE;
-    private int sighted;
+    private int seen;
 
     /** Credit writes complete on the send CQ, so an end that only receives has a sender with no lanes for them. */
-    public Sender(
+    Sender(
             List<SendLane> lanes,
             List<CreditWriter> creditWriters,
             Completions completions,
             @Nullable Pacer pacer,
             @Nullable Marks marks,
-            @Nullable ProgressLog progress) {
+            @Nullable ProgressLog progress,
+            Clock clock) {
+        this.clock = clock;
+        this.tally = new Tally(lanes.isEmpty() ? 0 : (long) lanes.getFirst().depth() * lanes.size());
         this.creditWriters = creditWriters.toArray(new CreditWriter[0]);
         this.progress = progress;
         this.lanes = lanes.toArray(new SendLane[0]);
@@ -40,8 +44,12 @@ public final class Sender {
         this.marks = marks;
     }
 
-    public Tally tally() {
+    Tally tally() {
         return tally;
+    }
+
+    void start() {
+        start(clock.nanos());
     }
 
     void start(long nanos) {
@@ -54,13 +62,13 @@ public final class Sender {
         }
     }
 
-    /** Times the first post of each lane apart from the rest, as a provider may set things up in it. A paced run keeps its own start. */
+    /** Times each lane's first post separately, because a provider may do set-up work in it. A rate-limited run skips this. */
     void postFirst() {
         if (pacer == null && lanes.length > 0) {
             laneAllowance = lanes[0].listLength();
             fill();
             laneAllowance = Long.MAX_VALUE;
-            long now = System.nanoTime();
+            long now = clock.nanos();
             tally.noteFirstPost(now, posted);
             if (marks != null) {
                 marks.add(now, posted, 0);
@@ -68,14 +76,15 @@ public final class Sender {
         }
     }
 
+    @Jit.Unit
     void fill() {
-        offerTurns();
+        postOnEachLane();
     }
 
     /** A paced burst starts at the lane after the one where the last burst ended. */
-    private void offerTurns() {
+    private void postOnEachLane() {
         long budget =
-                pacer == null ? Long.MAX_VALUE : pacer.released(System.nanoTime() - tally.startNanos(), total) - posted;
+                pacer == null ? Long.MAX_VALUE : pacer.allowance(clock.nanos() - tally.startNanos(), posted, total);
         for (int turns = lanes.length; turns > 0 && budget > 0; turns--) {
             long count = lanes[nextLane].postUpTo(Math.min(budget, laneAllowance));
             nextLane = nextLane + 1 == lanes.length ? 0 : nextLane + 1;
@@ -93,32 +102,34 @@ public final class Sender {
         posted++;
     }
 
-    /** Polls for a latency test's one completion, and leaves its counting to {@link #countSighted}. */
-    boolean sightCompletion() {
+    /** Polls for a latency test's one completion, and leaves its counting to {@link #countSeen}. */
+    boolean seeCompletion() {
         if (completions.poll() == 0) {
             tally.noteDrained();
             return false;
         }
-        sighted = (int) (completions.successfulId(0) >>> Integer.SIZE);
+        seen = (int) (completions.successfulId(0) >>> Integer.SIZE);
         return true;
     }
 
-    void countSighted() {
-        if (sighted != 0) {
-            lanes[0].complete(sighted);
-            advance(sighted);
-            sighted = 0;
+    void countSeen() {
+        if (seen != 0) {
+            lanes[0].complete(seen);
+            advance(seen);
+            seen = 0;
         }
     }
 
     /** Polls once, and returns how many completions it found. */
+    @Jit.Unit
     int reap() {
         return pollOnce();
     }
 
     private int pollOnce() {
         boolean logs = progress != null && progress.isNear(completed);
-        long pollNanos = logs ? clock.nanos() : 0;
+        boolean asked = tally.timedCount().isAsked();
+        long pollNanos = logs || asked ? clock.nanos() : 0;
         int found = completions.poll();
         long covered = 0;
         int next = 0;
@@ -140,6 +151,9 @@ public final class Sender {
         if (covered != 0) {
             advance(covered);
         }
+        if (asked) {
+            tally.timedCount().offer(pollNanos, clock.nanos(), found, !filledBatch(found), completed);
+        }
         if (!filledBatch(found)) {
             tally.noteDrained();
             if (logs && progress != null) {
@@ -153,7 +167,7 @@ public final class Sender {
         completed += messages;
         tally.count(completed);
         if (completed == total || (marks != null && marks.isDue(completed))) {
-            long now = System.nanoTime();
+            long now = clock.nanos();
             if (marks != null) {
                 marks.add(now, posted, completed);
             }

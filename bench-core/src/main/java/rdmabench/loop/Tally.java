@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Tally {
     private final AtomicLong messages = new AtomicLong();
     private final AtomicLong drains = new AtomicLong();
+    private final TimedCount timedCount;
     private volatile boolean started;
     private volatile long startNanos;
     private volatile long messagesBeforeStart;
@@ -13,6 +14,15 @@ public final class Tally {
     private volatile long firstPostMessages;
     private volatile boolean finished;
     private volatile long endNanos;
+
+    /** {@code queueEntries} is the most completions that can be waiting in the CQ. */
+    Tally(long queueEntries) {
+        timedCount = new TimedCount(2 * queueEntries);
+    }
+
+    public TimedCount timedCount() {
+        return timedCount;
+    }
 
     void start(long nanos, long earlierMessages) {
         startNanos = nanos;
@@ -34,7 +44,7 @@ public final class Tally {
         drains.lazySet(drains.getPlain() + 1);
     }
 
-    /** How often a poll has left the queue empty. While this stands still, the count may be behind the device's. */
+    /** How often a poll has left the queue empty. It grows while the loop is polling. */
     public long drains() {
         return drains.get();
     }
@@ -64,17 +74,17 @@ public final class Tally {
         return messages.get();
     }
 
-    /** Messages whose time lies before the start, so that no rate may count them. */
+    /** Messages that arrived before the start. No rate may count them. */
     public long messagesBeforeStart() {
         return messagesBeforeStart;
     }
 
-    /** The start, where the first post was not timed. */
+    /** Equal to the start if the first post was not timed. */
     public long firstPostEndNanos() {
         return firstPostEndNanos;
     }
 
-    /** Messages whose time may lie before {@link #firstPostEndNanos}. */
+    /** Messages that may have been sent before {@link #firstPostEndNanos}. */
     public long firstPostMessages() {
         return firstPostMessages;
     }

@@ -1,5 +1,6 @@
 package rdmabench.loop;
 
+import rdmabench.os.Jit;
 import rdmabench.os.Libc;
 import rdmabench.os.RawMemory;
 import rdmabench.verbs.DataPath;
@@ -33,6 +34,7 @@ public final class Verifier {
         }
     }
 
+    @Jit.Cold
     private CorruptDataException dataFailure(long actual, long wanted) {
         long offset = Math.max(0, RawMemory.view(actual, sizeBytes).mismatch(RawMemory.view(wanted, sizeBytes)));
         return new CorruptDataException(

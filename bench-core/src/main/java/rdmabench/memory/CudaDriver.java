@@ -16,7 +16,7 @@ final class CudaDriver implements GpuDriver {
     private int device = NONE;
     private MemorySegment context = MemorySegment.NULL;
 
-    /** A GPU on the processor's own chip has no memory but the host's. */
+    /** A GPU on the CPU's own chip has no memory but the host's. */
     private boolean integrated;
 
     private CudaDriver() {}

@@ -15,7 +15,7 @@ import rdmabench.verbs.Access;
 import rdmabench.verbs.MemoryRegion;
 import rdmabench.verbs.ProtectionDomain;
 
-/** Memory on a GPU. The processor never touches it: the driver fills it, and its segment refuses every access. */
+/** Memory on a GPU. The CPU never touches it: the driver fills it, and its segment refuses every access. */
 public final class GpuBuffer implements Buffer {
     /** The adapter pins GPU memory in pages of this size. */
     private static final int GPU_PAGE_BYTES = 64 << 10;
@@ -51,7 +51,7 @@ public final class GpuBuffer implements Buffer {
         }
     }
 
-    /** mlx5 delivers a small message inside its completion and then has the processor copy it, unless its queue pair is made after this. */
+    /** mlx5 delivers a small message inside its completion and then has the CPU copy it, unless its queue pair is made after this. */
     public static void keepReceivesFromProcessor() {
         try (Arena arena = Arena.ofConfined()) {
             Libc.SETENV.call(

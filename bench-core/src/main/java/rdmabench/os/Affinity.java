@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.BitSet;
 
-/** The processors that the calling thread may run on. Threads inherit them from the one that starts them. */
+/** The CPUs that the calling thread may run on. Threads inherit them from the one that starts them. */
 public final class Affinity {
     /** The most that Linux can be built for. */
     public static final int MAX_CPUS = 8192;

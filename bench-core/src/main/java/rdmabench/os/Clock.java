@@ -3,6 +3,7 @@ package rdmabench.os;
 import java.util.concurrent.locks.LockSupport;
 
 /** The time, which tests replace. The product has no subclass, so the JIT calls these methods directly. */
+@Jit.Inlined
 public class Clock {
     public static final Clock SYSTEM = new Clock();
 

@@ -1,6 +1,6 @@
 package rdmabench.os;
 
-/** The time that all processors together have spent in user code and idle, in the kernel's ticks. */
+/** The time that all CPUs together have spent in user code and idle, in the kernel's ticks. */
 public record CpuTimes(long user, long idle) {
     public static CpuTimes read(Sysfs sysfs) {
         String[] fields = sysfs.read("proc/stat")

@@ -6,7 +6,7 @@ import rdmabench.bindings.libc.libc_h;
 /** Memory mapped in whole pages, which nothing else shares. */
 public final class Pages {
     public static final int PAGE_BYTES = (int) Libc.GETPAGESIZE.call();
-    /** glibc reports 0 where the processor does not say. */
+    /** glibc reports 0 where the CPU does not say. */
     public static final int CACHE_LINE_BYTES =
             Math.max(64, (int) Libc.SYSCONF.call(libc_h._SC_LEVEL1_DCACHE_LINESIZE()));
 

@@ -8,6 +8,7 @@ import java.lang.invoke.VarHandle;
  * Reads and writes by address. One constant segment spans everything, so that compiled code checks no lifetime and no
  * alignment. The caller owns the memory and keeps it alive.
  */
+@Jit.Inlined
 public final class RawMemory {
     private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();

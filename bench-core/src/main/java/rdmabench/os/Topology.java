@@ -28,7 +28,7 @@ public record Topology(Sysfs sysfs) {
         return OptionalInt.empty();
     }
 
-    /** The hardware threads of the core that this processor belongs to. */
+    /** The hardware threads of the core that this CPU belongs to. */
     public BitSet siblings(int cpu) {
         return list("sys/devices/system/cpu/cpu" + cpu + "/topology/thread_siblings_list");
     }

@@ -1,4 +1,4 @@
-/** The operating system: native calls, raw memory, processor affinity and sysfs. */
+/** The operating system: native calls, raw memory, CPU affinity and sysfs. */
 @NullMarked
 package rdmabench.os;
 

@@ -13,7 +13,7 @@ import rdmabench.os.RunException;
 
 /**
  * perftest's control traffic: exchanges in which the client sends a message and the server answers with one of the same
- * type. Nothing on the wire says what a message is, so one exchange too many or too few derails it.
+ * type. Nothing on the wire says what a message is, so both ends must make exactly the same exchanges.
  */
 final class Conversation {
     private final ControlChannel channel;
@@ -23,7 +23,7 @@ final class Conversation {
     private boolean keysHaveGid;
     private boolean longBinaryKeys;
 
-    /** What this end says. */
+    /** This end's message in an exchange. */
     @FunctionalInterface
     interface Line {
         /** {@code received} is null on the client, which has heard nothing yet. */
@@ -47,6 +47,10 @@ final class Conversation {
 
     Deadline deadline() {
         return Deadline.after(patience);
+    }
+
+    Deadline deadlinePlus(Duration extra) {
+        return Deadline.after(patience.plus(extra));
     }
 
     void setPatience(Duration wait) {

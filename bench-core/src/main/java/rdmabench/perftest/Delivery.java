@@ -15,7 +15,7 @@ import rdmabench.spec.Workload;
  * needs no help, as its receiver fails unless every message arrives.
  */
 record Delivery(Workload workload, Version peer, Conversation conversation, SessionListener listener) {
-    /** The two ends' windows are not quite the same stretch of time, so a smaller shortfall shows nothing. */
+    /** The two ends' windows differ slightly in time, so a smaller shortfall does not prove a loss. */
     private static final double SMALLEST_CERTAIN_LOSS = 0.005;
 
     private boolean mayLose() {
@@ -30,7 +30,7 @@ record Delivery(Workload workload, Version peer, Conversation conversation, Sess
         boolean counted = workload.usesReceives() && workload.length() instanceof RunLength.Counted;
         if (mayLose() && (workload.sends(role) || workload.isPassive(role)) && !counted && !comparesCounts()) {
             listener.warning("nothing confirms that these " + workload.transport()
-                    + " messages arrive, so the rows count any that are lost; "
+                    + " messages arrive, so the rows count any that are lost;  "
                     + (workload.usesReceives()
                             ? "the receiving end's rows do not"
                             : "--write_with_imm lets the target count them"));

@@ -18,6 +18,7 @@ import rdmabench.verbs.Mtu;
  * @param test the test as it will run
  * @param peerPause the longest that the peer's pacing keeps it silent
  * @param peerDuration how long the peer's run lasts, if it is timed and the peer says so
+ * @param heartbeatInterval how often the peer wants a heartbeat; zero if it knows none
  */
 record Greeting(
         Version peer,
@@ -25,7 +26,8 @@ record Greeting(
         TestSpec test,
         LinkTerms link,
         Duration peerPause,
-        Optional<Duration> peerDuration) {
+        Optional<Duration> peerDuration,
+        Duration heartbeatInterval) {
     private static final int MAX_PAGE_BYTES = 1 << 21;
 
     static Greeting exchange(
@@ -46,6 +48,7 @@ record Greeting(
         int peerReadLimit = Integer.MAX_VALUE;
         Duration peerPause = Duration.ZERO;
         Optional<Duration> peerDuration = Optional.empty();
+        Duration heartbeatInterval = Duration.ZERO;
         if (negotiates) {
             Workload workload = test.workload();
             Terms own = Terms.of(
@@ -57,8 +60,11 @@ record Greeting(
             Terms theirs = new Negotiation(own, workload, session.role(), peer, pageBytes).run(conversation);
             peerReadLimit = theirs.readLimit();
             peerDuration = theirs.duration();
-            usesGid |= peer.ours() && theirs.needsGid();
-            peerPause = peer.ours() ? theirs.longestPause() : peerPause;
+            if (peer.ours()) {
+                usesGid |= theirs.needsGid();
+                peerPause = theirs.longestPause();
+                heartbeatInterval = theirs.heartbeatInterval();
+            }
         }
         if (negotiates && peer.ours()) {
             Introductions.exchange(
@@ -78,7 +84,8 @@ record Greeting(
                 test,
                 new LinkTerms(mtuBytes, pageBytes, cacheLineBytes, usesGid, peerReadLimit, true),
                 peerPause,
-                peerDuration);
+                peerDuration,
+                heartbeatInterval);
     }
 
     private static void requireSuitable(Version peer, boolean verified, boolean negotiates) {

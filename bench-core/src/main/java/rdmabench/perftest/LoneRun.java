@@ -1,18 +1,20 @@
 package rdmabench.perftest;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import rdmabench.control.PeerState;
 import rdmabench.endpoint.Adapter;
 import rdmabench.endpoint.AddressLink;
+import rdmabench.endpoint.ConnectedEndpoint;
 import rdmabench.endpoint.Endpoint;
 import rdmabench.endpoint.LinkTerms;
 import rdmabench.endpoint.Oversight;
 import rdmabench.endpoint.QpAddress;
 import rdmabench.endpoint.RawLink;
 import rdmabench.ethernet.EthernetSpec;
-import rdmabench.loop.WarmUp;
 import rdmabench.os.CloseStack;
 import rdmabench.result.BandwidthResult;
 import rdmabench.result.LatencyResult;
@@ -31,9 +33,12 @@ record LoneRun(SessionSpec spec, SessionListener listener, BooleanSupplier stopW
         LinkTerms terms = LinkTerms.of(adapter);
         TestSpec test = spec.testAt(Math.min(terms.mtuBytes(), spec.mtuBytes().orElse(Mtu.MAX_BYTES)));
         Endpoint endpoint = owned.push(Endpoint.open(adapter, test, spec.role(), terms));
+        AddressLink group = ethernet == null ? AddressLink.open(endpoint) : null;
+        ConnectedEndpoint connected =
+                group == null ? RawLink.open(endpoint, requireNonNull(ethernet)) : group.connect(group.addresses());
+        List<QpAddress> local = group == null ? connected.addresses() : group.addresses();
         // The peer may start as soon as the table's header shows.
-        WarmUp.run(test, spec.role(), false);
-        List<QpAddress> local = ethernet == null ? join(endpoint) : RawLink.open(endpoint, ethernet);
+        connected.warmUp();
         listener.connected(Connection.of(
                 test,
                 adapter,
@@ -44,12 +49,6 @@ record LoneRun(SessionSpec spec, SessionListener listener, BooleanSupplier stopW
                 List.of()));
         measure(endpoint, test);
         listener.finished();
-    }
-
-    private static List<QpAddress> join(Endpoint endpoint) {
-        AddressLink link = AddressLink.open(endpoint);
-        link.connect(link.addresses());
-        return link.addresses();
     }
 
     private void measure(Endpoint endpoint, TestSpec test) {

@@ -33,6 +33,7 @@ final class RunOrder implements Oversight {
     private final SessionListener listener;
     private final BooleanSupplier stopRequested;
     private final Delivery delivery;
+    private final Heartbeat heartbeat;
     private final boolean passive;
     private final boolean endless;
     /** Exchanges that must precede the next run. They wait until this end is ready, as the peer starts on the last. */
@@ -58,12 +59,13 @@ final class RunOrder implements Oversight {
         this.listener = listener;
         this.stopRequested = stopRequested;
         this.delivery = new Delivery(workload, greeting.peer(), conversation, listener);
+        this.heartbeat = new Heartbeat(conversation, workload, spec.role(), greeting.heartbeatInterval());
         this.passive = workload.isPassive(spec.role());
         this.endless = workload.length() instanceof RunLength.Endless;
     }
 
     void run() {
-        // Every test but send ends its rounds of keys with one more.
+        // In perftest, every test except send has one more exchange of keys here.
         barriersDue = workload.operation().isSend() ? 0 : 1;
         delivery.warnIfUnconfirmed(spec.role());
         if (passive) {
@@ -82,13 +84,15 @@ final class RunOrder implements Oversight {
 
     private void awaitPeer() {
         ready();
-        // A counted run may take any time. Twice a timed one's length leaves room for a peer that starts late.
+        heartbeat.finish();
+        // C perftest's counted run may take any time. Twice a timed one's length leaves room for a peer that starts
+        // late.
         conversation.exchangeKey(
                 firstKey,
                 greeting.peerDuration()
                         .map(length -> Deadline.after(
                                 length.multipliedBy(2).plus(greeting.test().timeout())))
-                        .orElse(Deadline.NEVER));
+                        .orElse(afterPeersRun()));
         if (workload.metric() == Metric.BANDWIDTH) {
             Report report = exchangeReport(Report.NONE);
             conversation.exchangeKey(firstKey);
@@ -106,6 +110,7 @@ final class RunOrder implements Oversight {
             LatencyResult result = endpoint.measureLatency(size, this);
             requireWholeWindow(result, greeting.test(), greeting.peerPause());
             if (isLast(size) && !workload.operation().isWrite()) {
+                heartbeat.finish();
                 conversation.exchangeKey(firstKey, afterRun());
             }
             listener.latency(result);
@@ -135,6 +140,7 @@ final class RunOrder implements Oversight {
         }
         endpoint.measureBandwidth(workload.sizeBytes(), this);
         if (workload.isPassive(Role.RESPONDER)) {
+            heartbeat.finish();
             conversation.exchangeKey(firstKey);
             exchangeReport(Report.NONE);
             conversation.exchangeKey(firstKey);
@@ -146,10 +152,12 @@ final class RunOrder implements Oversight {
         for (int size : workload.sizes()) {
             if (spec.sendsUnmeasuredFirst() && !workload.usesReceives()) {
                 endpoint.sendUnmeasured(size, this);
+                finishHeartbeat(false);
             }
             barriersDue += workload.usesReceives() || workload.bidirectional() ? 1 : 0;
 
             BandwidthResult result = delivery.confirm(endpoint.measureBandwidth(size, this));
+            finishHeartbeat(isLast(size));
             verifiedMessages += result.verifiedMessages();
             verifiedBytes += result.verifiedMessages() * size;
             Runnable row = workload.bidirectional() ? concludeTwoWay(result) : concludeOneWay(result, isLast(size));
@@ -157,6 +165,13 @@ final class RunOrder implements Oversight {
                 conversation.exchangeKey(firstKey, afterRun());
             }
             row.run();
+        }
+    }
+
+    /** The ends of a two-way test talk between its runs. A passive peer hears nothing else until the last run. */
+    private void finishHeartbeat(boolean last) {
+        if (last || workload.bidirectional()) {
+            heartbeat.finish();
         }
     }
 
@@ -199,9 +214,13 @@ final class RunOrder implements Oversight {
         return size == workload.sizes().getLast();
     }
 
-    /** A peer with traffic of its own may be busy for any length of time. Its going away still ends the wait. */
     private Deadline afterRun() {
-        return workload.bidirectional() ? Deadline.NEVER : conversation.deadline();
+        return workload.bidirectional() ? afterPeersRun() : conversation.deadline();
+    }
+
+    /** A peer that knows no heartbeat may be busy for any length of time. The wait still ends if it goes away. */
+    private Deadline afterPeersRun() {
+        return greeting.heartbeatInterval().isZero() ? Deadline.NEVER : conversation.deadlinePlus(greeting.peerPause());
     }
 
     @Override
@@ -211,10 +230,16 @@ final class RunOrder implements Oversight {
         for (; barriersDue > 0; barriersDue--) {
             conversation.exchangeKey(firstKey);
         }
-        // A passive peer on this host may have lost its processor to this thread, and would take it back in the run.
+        heartbeat.start();
+        // A passive peer on this host may have lost its CPU to this thread, and would take it back in the run.
         if (workload.isPassive(spec.role().opposite())) {
             Thread.yield();
         }
+    }
+
+    @Override
+    public void tick() {
+        heartbeat.tend();
     }
 
     @Override
@@ -228,8 +253,8 @@ final class RunOrder implements Oversight {
     }
 
     @Override
-    public void progress(long messages) {
-        listener.progress(messages);
+    public void timedCount(long nanos, long messages) {
+        listener.progress(nanos, messages);
     }
 
     @Override

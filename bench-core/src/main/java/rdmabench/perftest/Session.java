@@ -15,6 +15,7 @@ import rdmabench.endpoint.DataLink;
 import rdmabench.endpoint.Endpoint;
 import rdmabench.endpoint.LinkTerms;
 import rdmabench.endpoint.QpAddress;
+import rdmabench.loop.LoopPlan;
 import rdmabench.loop.WarmUp;
 import rdmabench.memory.Gpu;
 import rdmabench.os.CloseStack;
@@ -96,7 +97,7 @@ public final class Session {
 
         warmUp.join();
 
-        // The rounds of keys differ from test to test for no reason but history.
+        // perftest's tests differ in how often they exchange keys, and we must match each.
         List<QpAddress> local = link.addresses();
         boolean send = test.workload().operation().isSend();
         if (test.workload().metric() == Metric.LATENCY && !send) {
@@ -134,14 +135,14 @@ public final class Session {
         return link;
     }
 
-    /** A GPU's driver takes seconds to start, which must not count against the peer's patience. */
+    /** A GPU's driver takes seconds to start, which must not count against the peer's timeout. */
     private void prepare(CloseStack owned) {
         if (spec.test().memory().location() instanceof MemorySpec.GpuMemory gpu) {
             owned.push(Gpu.open(gpu));
         }
         // The loop compiles while the ends meet.
         warmUp = CompletableFuture.runAsync(
-                () -> WarmUp.run(spec.test(), spec.role(), false),
+                () -> WarmUp.run(spec.test(), spec.role(), LoopPlan.Mode.AT_ONCE, false),
                 work -> Thread.ofPlatform().name("rdmabench-warm-up").daemon().start(work));
     }
 

@@ -2,7 +2,7 @@ package rdmabench.perftest;
 
 import rdmabench.result.LatencyResult;
 
-/** Hears what a session does, in the order that perftest prints it. A method that throws ends the session. */
+/** Is told what a session does, in the order that perftest prints it. A method that throws ends the session. */
 public interface SessionListener {
     void listening();
 
@@ -14,8 +14,8 @@ public interface SessionListener {
     /** Takes the peer's introduction, which may be any text. */
     default void introduced(String text) {}
 
-    /** Takes the messages that this end has sent and received in the current run, now and then, on a watching thread. */
-    default void progress(long messages) {}
+    /** Takes the messages that this end has sent and received in the current run by a moment. It is called on a watching thread. */
+    default void progress(long nanos, long messages) {}
 
     void connected(Connection connection);
 

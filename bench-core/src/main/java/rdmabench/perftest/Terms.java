@@ -20,6 +20,7 @@ final class Terms {
     static final int SHORT_BYTES = 312;
 
     private static final int NEEDS_GID_OFFSET = 128;
+    private static final int HEARTBEAT_MILLIS_OFFSET = 132;
     private static final int PAUSE_MILLIS_OFFSET = 136;
     /** Inside a raw {@code ibv_device_attr}, so in the host's byte order. */
     private static final int READ_LIMIT_OFFSET = 224;
@@ -54,6 +55,8 @@ final class Terms {
         terms.set(Term.CREDIT_DEPTH, credits ? test.queues().rxDepth() : 0);
         terms.set(Term.LINK_LAYER, port.linkLayer() == LinkLayer.ETHERNET);
         terms.record.putInt(NEEDS_GID_OFFSET, port.needsGid() ? 1 : 0);
+        terms.record.putInt(HEARTBEAT_MILLIS_OFFSET, (int)
+                Heartbeat.intervalFor(test.timeout()).toMillis());
         terms.record.putLong(
                 PAUSE_MILLIS_OFFSET,
                 test.pacing().longestSilence(workload.sizeBytes(), 1).toMillis());
@@ -142,6 +145,11 @@ final class Terms {
     /** Only in a record of ours. */
     boolean needsGid() {
         return record.getInt(NEEDS_GID_OFFSET) != 0;
+    }
+
+    /** Only in a record of ours. Zero if that release sends no heartbeat. */
+    Duration heartbeatInterval() {
+        return Duration.ofMillis(Math.max(0, record.getInt(HEARTBEAT_MILLIS_OFFSET)));
     }
 
     /** Only in a record of ours. */

@@ -100,7 +100,7 @@ public record MemorySpec(
         /** By its address, through a kernel module such as {@code nvidia_peermem}. */
         PEER_MEMORY,
         DMA_BUF,
-        /** Where the GPU has another link to the processor, a dma-buf that maps its PCIe window instead. */
+        /** Where the GPU has another link to the CPU, a dma-buf that maps its PCIe window instead. */
         DMA_BUF_THROUGH_PCIE,
         /** Peer memory where the adapter has it, and otherwise a dma-buf. */
         EITHER

@@ -12,7 +12,7 @@ import java.util.OptionalInt;
  *
  * @param trafficClass the GRH's traffic class, or the type of service of RDMA CM connections
  * @param ackTimeout the exponent in 4.096 us times a power of two
- * @param flowLabels dealt to the queue pairs in turn
+ * @param flowLabels assigned to the queue pairs in turn
  * @param multicastGroup the 16 bytes of the group that this end receives on; empty for unicast
  */
 public record PathSpec(

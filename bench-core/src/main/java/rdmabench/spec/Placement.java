@@ -9,15 +9,15 @@ import java.util.OptionalInt;
 /**
  * Where the measuring threads run. Buffers follow them, because they are first touched there.
  *
- * @param cpus the processors to use; empty to choose by NUMA node
- * @param followAdapter whether to keep to the adapter's node when neither processors nor a node are given
+ * @param cpus the CPUs to use; empty to choose by NUMA node
+ * @param followAdapter whether to keep to the adapter's node when neither CPUs nor a node are given
  */
 public record Placement(int threads, List<Integer> cpus, OptionalInt numaNode, boolean followAdapter, Share share) {
     public static final Placement DEFAULT = new Placement(1, List.of(), OptionalInt.empty(), true, Share.ALL);
 
     /**
-     * This end's part of the processors, unless they are named. Two loops on one host would wake each other onto one
-     * processor and take turns at it, so each gets half.
+     * This end's part of the CPUs, unless they are named. Two loops on one host would wake each other onto one
+     * CPU and take turns at it, so each gets half.
      */
     public enum Share {
         ALL,

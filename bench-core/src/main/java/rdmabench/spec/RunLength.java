@@ -32,7 +32,7 @@ public sealed interface RunLength {
         }
     }
 
-    /** When it is told to. It reports after every interval. */
+    /** When it is stopped. It reports after every interval. */
     record Endless(Duration interval) implements RunLength {
         public Endless {
             require(interval.isPositive(), "--duration must be positive");

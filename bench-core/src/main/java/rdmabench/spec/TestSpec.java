@@ -136,7 +136,7 @@ public record TestSpec(
         if (memory.nullRegion()) {
             require(
                     (operation.isWrite() || operation == Operation.READ) && !watchesMemory && !workload.verified(),
-                    "--use-null-mr is for reads and writes whose data nobody looks at");
+                    "--use-null-mr is for reads and writes whose data is not checked");
         }
         require(
                 memory.payloadWords().isEmpty() || !(watchesMemory || workload.verified()),
@@ -146,10 +146,10 @@ public record TestSpec(
     private static void requireProcessorKeepsOut(Workload workload, QueueSpec queues) {
         require(
                 !workload.watchesMemory(),
-                "ib_write_lat watches its buffer with the processor, which cannot read GPU memory; add --write_with_imm");
-        require(!workload.verified(), "--data_validation compares with the processor, which cannot read GPU memory");
+                "ib_write_lat watches its buffer with the CPU, which cannot read GPU memory; add --write_with_imm");
+        require(!workload.verified(), "--data_validation compares with the CPU, which cannot read GPU memory");
         require(
                 queues.inlineBytes().orElse(0) < workload.sizes().getFirst(),
-                "--inline_size must be below the message size, as the processor cannot copy from GPU memory");
+                "--inline_size must be below the message size, as the CPU cannot copy from GPU memory");
     }
 }

@@ -93,7 +93,7 @@ public record Workload(
         return usesReceives() && sends(role.opposite());
     }
 
-    /** Whether this end's processor takes no part in the run. */
+    /** Whether this end's CPU takes no part in the run. */
     public boolean isPassive(Role role) {
         return !sends(role) && !receives(role);
     }

@@ -4,11 +4,13 @@ import java.lang.foreign.Arena;
 import java.util.Collections;
 import java.util.List;
 import rdmabench.os.Descriptors;
+import rdmabench.os.Jit;
 import rdmabench.os.Libc;
 import rdmabench.os.RawMemory;
 import rdmabench.os.RunException;
 
 /** Sleeps until a completion queue of one channel has something new, on the same terms as a {@link SendList}. */
+@Jit.Inlined
 public final class CompletionWaiter {
     /** A sleeper looks up this often, to see whether it should stop. */
     private static final int NAP_MILLIS = 50;
@@ -71,6 +73,7 @@ public final class CompletionWaiter {
         }
     }
 
+    @Jit.Cold
     private static RunException failure(String function) {
         return new RunException(function + " failed: the device was reset or removed");
     }

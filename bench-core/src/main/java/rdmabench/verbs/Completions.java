@@ -3,11 +3,13 @@ package rdmabench.verbs;
 import java.lang.foreign.Arena;
 import rdmabench.bindings.rdma.ibv_wc;
 import rdmabench.bindings.rdma.rdma_h;
+import rdmabench.os.Jit;
 import rdmabench.os.Pages;
 import rdmabench.os.RawMemory;
 import rdmabench.os.RunException;
 
 /** Polls one completion queue into a batch of entries that is read in place, on the same terms as a {@link SendList}. */
+@Jit.Inlined
 public final class Completions {
     private static final long ENTRY_BYTES = ibv_wc.sizeof();
     private static final long ID = ibv_wc.wr_id$offset();
@@ -22,7 +24,7 @@ public final class Completions {
     private final int batch;
     private final long entries;
 
-    private Completions(Arena arena, long function, long queue, int batch) {
+    Completions(Arena arena, long function, long queue, int batch) {
         this.function = function;
         this.queue = queue;
         this.batch = batch;
@@ -87,6 +89,7 @@ public final class Completions {
         return RawMemory.getInt(entry(index) + ibv_wc.src_qp$offset());
     }
 
+    @Jit.Cold
     private static RunException pollFailure(int result) {
         return new RunException(
                 "ibv_poll_cq failed with " + result + ": the completion queue overran, or the device was reset");

@@ -5,12 +5,14 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import rdmabench.os.Jit;
 import rdmabench.os.Libc;
 
 /**
  * The calls of the measured loops. The function is an argument, so that the same compiled code can run against a
  * provider or, to warm up without traffic, against {@link #ECHO}.
  */
+@Jit.Inlined
 public final class DataPath {
     /** Returns its first argument: in place of a post it succeeds on 0, and in place of a poll it finds that many. */
     static final long ECHO = Libc.ABS.function().address();
@@ -43,6 +45,7 @@ public final class DataPath {
         }
     }
 
+    @Jit.Cold
     private static AssertionError callFailure(Throwable e) {
         return new AssertionError("a downcall cannot throw", e);
     }

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import rdmabench.bindings.rdma.ibv_wc;
 import rdmabench.bindings.rdma.rdma_h;
+import rdmabench.os.Jit;
 import rdmabench.os.RawMemory;
 import rdmabench.os.RunException;
 
@@ -49,6 +50,7 @@ public final class FailedCompletionException extends RunException {
         this.status = status;
     }
 
+    @Jit.Cold
     static FailedCompletionException of(long entry) {
         MemorySegment completion = RawMemory.view(entry, ibv_wc.sizeof());
         int status = ibv_wc.status(completion);

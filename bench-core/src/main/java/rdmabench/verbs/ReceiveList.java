@@ -5,10 +5,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import rdmabench.bindings.rdma.ibv_recv_wr;
 import rdmabench.bindings.rdma.ibv_sge;
+import rdmabench.os.Jit;
 import rdmabench.os.NativeCallException;
 import rdmabench.os.RawMemory;
 
 /** Receives that are laid out once and posted as often as wanted, on the same terms as a {@link SendList}. */
+@Jit.Inlined
 public final class ReceiveList {
     private final long function;
     private final long queue;
@@ -58,6 +60,7 @@ public final class ReceiveList {
         }
     }
 
+    @Jit.Cold
     private static NativeCallException failure(int error) {
         return NativeCallException.of(
                 "ibv_post_recv", Math.abs(error), "the receive queue is full, or the queue pair has failed");

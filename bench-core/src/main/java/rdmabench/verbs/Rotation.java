@@ -1,6 +1,9 @@
 package rdmabench.verbs;
 
+import rdmabench.os.Jit;
+
 /** Addresses that go round a number of equal slots. */
+@Jit.Inlined
 public final class Rotation {
     final long first;
     final long step;

@@ -5,6 +5,7 @@ import java.util.List;
 import rdmabench.bindings.libc.libc_h;
 import rdmabench.bindings.rdma.ibv_send_wr;
 import rdmabench.bindings.rdma.ibv_sge;
+import rdmabench.os.Jit;
 import rdmabench.os.NativeCallException;
 import rdmabench.os.RawMemory;
 
@@ -12,6 +13,7 @@ import rdmabench.os.RawMemory;
  * Send requests that are laid out once, then patched and posted as often as wanted. Nothing here allocates after
  * construction. The arena and the queue pair must outlive it: for speed, nothing checks that.
  */
+@Jit.Inlined
 public final class SendList {
     private final long function;
     private final long queuePair;
@@ -24,7 +26,7 @@ public final class SendList {
     private final int signalledFlags;
     private final int silentFlags;
 
-    private SendList(Arena arena, long function, long queuePair, List<SendRequest> requests) {
+    SendList(Arena arena, long function, long queuePair, List<SendRequest> requests) {
         this.function = function;
         this.queuePair = queuePair;
         long last = requests.getLast().layOut(arena, 0);
@@ -105,6 +107,7 @@ public final class SendList {
         }
     }
 
+    @Jit.Cold
     private static NativeCallException failure(int error) {
         return NativeCallException.of(
                 "ibv_post_send",

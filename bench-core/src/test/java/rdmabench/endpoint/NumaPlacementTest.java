@@ -27,6 +27,29 @@ class NumaPlacementTest {
 
     @ParameterizedTest
     @CsvSource({
+        "0-3, 1, 2, '0-1,3'",
+        "0-3, 2, '', 2-3",
+        "0-3, 2, 0-1, 2-3",
+        "0-3, 2, 0-2, 2",
+        "0-3, 1, '', 0-3",
+        "0-1, 2, '', 0-1"
+    })
+    void theWatchdogKeepsOffPinnedLoops(String inherited, int threads, String pinned, String expected) {
+        Placement placement = new Placement(
+                threads,
+                Affinity.parseList(pinned).stream().boxed().toList(),
+                OptionalInt.empty(),
+                false,
+                Placement.Share.ALL);
+
+        CpuPlan plan =
+                CpuPlan.choose(placement, "mlx5_0", new Topology(new Sysfs(root)), Affinity.parseList(inherited), 0);
+
+        assertThat(plan.cpusOfWatchdog()).isEqualTo(Affinity.parseList(expected));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
         "0-7, , true, ALL, 4-7",
         "0-7, , false, ALL, 0-7",
         "0-7, 0, true, ALL, 0-3",

@@ -73,7 +73,7 @@ enum Flag {
     SERVICE_LEVEL("-S --sl=N", EVERY, "Service level (0)."),
     TRAFFIC_CLASS("--tclass=N", EVERY, "Traffic class: DSCP times 4, plus the ECN bits (0)."),
     TYPE_OF_SERVICE("-T --tos=N", EVERY, "Traffic class of -R connections."),
-    FLOW_LABEL("--flow_label=N,...", EVERY, "Flow labels, dealt to the queue pairs in turn."),
+    FLOW_LABEL("--flow_label=N,...", EVERY, "Flow labels, assigned to the queue pairs in turn."),
     PKEY_INDEX("--pkey_index=N", EVERY, "Partition key index (0)."),
     DESTINATION_LID("--dlid=LID", EVERY, "Send to this LID instead of the peer's."),
     ACK_TIMEOUT("-u --qp-timeout=N", EVERY, "Retransmit after 4.096 us times 2 to this power (14)."),
@@ -139,7 +139,7 @@ enum Flag {
             NOT_WRITE_LAT,
             "Fill the buffer with the 32-bit hexadecimal words in this file."),
     THREADS("--threads=N", BW, "Spread the queue pairs over this many pinned threads (1)."),
-    PIN_CORES("--pin_cores=LIST", EVERY, "Run on these processors, such as 0-3,8."),
+    PIN_CORES("--pin_cores=LIST", EVERY, "Run on these CPUs, such as 0-3,8."),
     NUMA_NODE("--numa_node=N", EVERY, "Run on this NUMA node (the adapter's)."),
     DISABLE_NUMA("--disable_numa", EVERY, "Do not move to the adapter's node."),
     WAIT_DESTROY("--wait_destroy=SECONDS", EVERY, "Wait before releasing the queues and buffers."),
@@ -153,7 +153,7 @@ enum Flag {
     SORTED_SAMPLES("-H --report-histogram --report-histogrm", LAT, "List the samples in ascending order."),
     UNSORTED_SAMPLES("-U --report-unsorted", LAT, "List the samples as they were taken."),
     CYCLES("-C --report-cycles", LAT, "Report cycles of the time-stamp counter."),
-    CPU_UTILISATION("--cpu_util", EVERY, "With -D, report the whole machine's processor use."),
+    CPU_UTILISATION("--cpu_util", EVERY, "With -D, report the whole machine's CPU use."),
     COUNTERS("-W --report-counters=FILE,...", EVERY, "Report the growth of these files under the port's sysfs folder."),
     OUTPUT("--output=KIND", EVERY, "Print only this figure."),
     DOCUMENT("--json=FILE", EVERY, "Write the whole run for rdmabench report and compare; - is standard output."),
@@ -173,7 +173,7 @@ enum Flag {
             QPS,
             "Queues",
             HUGE_PAGES,
-            "Memory and processors",
+            "Memory and CPUs",
             GIGABITS,
             "Results");
 
@@ -273,7 +273,7 @@ enum Flag {
             case MTU -> "Largest frame, up to 9600 (1518).";
             case SIZE -> "Frame size with its check sequence, from 64 to -m (-m in a bandwidth test, else 64).";
             case TYPE_OF_SERVICE -> "Type of service in the IP header (0).";
-            case FLOW_LABEL -> "IPv6 flow labels, dealt to the flows in turn.";
+            case FLOW_LABEL -> "IPv6 flow labels, assigned to the flows in turn.";
             case RATE_LIMIT_TYPE -> "What limits the rate: PP is the adapter's packet pacing (SW).";
             default -> help;
         };

@@ -71,7 +71,7 @@ public final class Help {
             case RATE_LIMIT_TYPE -> tool.isRaw() ? "<PP/SW>" : spelling.valueLabel();
             default -> spelling.valueLabel();
         };
-        // A third name is a misspelling of perftest's, which is accepted but not taught.
+        // A third name is a misspelling of perftest's, which is accepted but not listed.
         return new Spelling(spelling.names().stream().limit(2).toList(), label).option();
     }
 }

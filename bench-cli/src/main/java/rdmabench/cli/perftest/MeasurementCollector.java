@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
-import org.jspecify.annotations.Nullable;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Flow;
 import rdmabench.model.Latency;
@@ -20,6 +19,9 @@ import rdmabench.spec.Workload;
 
 /** Turns a session's rows into a document's measurements. The intervals of an endless run add up to one. */
 final class MeasurementCollector {
+    /** In a shorter slice, one large message would make a visible difference. */
+    private static final long SHORTEST_SLICE_NANOS = 25_000_000;
+
     private record Key(int sizeBytes, Flow flow) {}
 
     private final Workload workload;
@@ -34,7 +36,6 @@ final class MeasurementCollector {
     private long startNanos;
     private long lastNanos;
     private long lastMessages;
-    private Bandwidth.@Nullable Slice pending;
 
     MeasurementCollector(SessionSpec spec) {
         workload = spec.test().workload();
@@ -44,21 +45,18 @@ final class MeasurementCollector {
                 workload.bidirectional() ? spec.control().isClient() : !spec.reversed());
     }
 
-    /** Takes the messages that a run has completed here so far. */
-    synchronized void progress(long messages) {
-        long now = System.nanoTime();
+    /** Takes the messages that a run had completed here by a moment. */
+    synchronized void progress(long nanos, long messages) {
         if (lastMessages == 0) {
-            startNanos = now;
+            startNanos = nanos;
+        } else if (nanos - lastNanos < SHORTEST_SLICE_NANOS) {
+            return;
         } else {
-            // A slice counts once the next has begun, since the run may have ended inside the last.
-            if (pending != null) {
-                timeline.add(pending.startSeconds(), pending.seconds(), pending.gbps());
-            }
-            double seconds = Math.max(1, now - lastNanos) / 1e9;
-            double gbps = Bandwidth.gbps((messages - lastMessages) / seconds, 1);
-            pending = new Bandwidth.Slice((lastNanos - startNanos) / 1e9, seconds, gbps, gbps);
+            double seconds = (nanos - lastNanos) / 1e9;
+            timeline.add(
+                    (lastNanos - startNanos) / 1e9, seconds, Bandwidth.gbps((messages - lastMessages) / seconds, 1));
         }
-        lastNanos = now;
+        lastNanos = nanos;
         lastMessages = messages;
     }
 
@@ -87,7 +85,6 @@ final class MeasurementCollector {
         if (workload.sweep()) {
             timeline = new Timeline();
             lastMessages = 0;
-            pending = null;
         }
     }
 

@@ -22,7 +22,7 @@ import rdmabench.spec.Metric;
 import rdmabench.spec.Role;
 import rdmabench.spec.Workload;
 
-/** Prints a session as perftest would, and holds its rows against the limits. */
+/** Prints a session as perftest would, and checks its rows against the limits. */
 final class Printer implements SessionListener {
     private static final String STARS = "*".repeat(36);
 

@@ -104,8 +104,8 @@ final class Recorder implements SessionListener {
     }
 
     @Override
-    public void progress(long messages) {
-        tallies.progress(messages);
+    public void progress(long nanos, long messages) {
+        tallies.progress(nanos, messages);
     }
 
     @Override
@@ -148,7 +148,7 @@ final class Recorder implements SessionListener {
         printer.connected(settled);
     }
 
-    /** This, by a type that lets the caller's class be verified without loading this one. */
+    /** Returns this as an interface type, so that the JVM can verify the caller without loading this class. */
     SessionListener listener() {
         return this;
     }
@@ -246,7 +246,7 @@ final class Recorder implements SessionListener {
                 measurements));
     }
 
-    /** A peer whose introduction cannot be read is as unknown as one that gave none. */
+    /** An unreadable introduction is treated as none. */
     private Optional<LinkEnd> peerEnd() {
         String[] parts = peerIntroduction.split("\n", 2);
         try {

@@ -179,7 +179,7 @@ final class SessionOptions {
                         "a list such as 0-3,8",
                         text -> Affinity.parseList(text).stream().boxed().toList())
                 .orElse(List.of());
-        require(cpus.isEmpty() != arguments.has(Flag.PIN_CORES), "--pin_cores names no processor");
+        require(cpus.isEmpty() != arguments.has(Flag.PIN_CORES), "--pin_cores names no CPU");
         return new Placement(
                 arguments.integer(Flag.THREADS).orElse(1),
                 cpus,

@@ -69,17 +69,26 @@ class ControlFaultTest {
         Kill.midRun(Rig.IDEAL, test + " -D 60", victimKind, victimServes, AFTER_A_DEATH);
     }
 
-    @Tag("slow")
-    @Test
-    void aPassiveServerGivesUpOnAFrozenTimedRun() {
+    @ParameterizedTest
+    @ValueSource(strings = {"ib_write_bw -n 4000000000", "ib_read_lat -D 60", "ib_write_bw --run_infinitely"})
+    void aPassiveServerWaitsForALongRunButNotForAFrozenClient(String test) {
         int port = Ports.next();
-        try (Running server = Rig.IDEAL.startServer(Launch.inProcess("ib_write_bw --timeout=1"), port);
-                Running client = Rig.IDEAL.startClient(Launch.installed("ib_write_bw -D 2"), port)) {
+        try (Running server = Rig.IDEAL.startServer(Launch.inProcess(test + " --timeout=1"), port);
+                Running client = Rig.IDEAL.startClient(Launch.installed(test).nic("GBPS=100"), port)) {
             Kill.awaitTraffic(client);
+            Deadline.after(Duration.ofSeconds(1)).await();
+            assertThat(server.hasEnded()).as(server.output()).isFalse();
             client.signal("STOP");
 
-            server.await().assertFailed(1, "did not answer within 5 s", "frozen");
+            server.await(Duration.ofSeconds(5)).assertFailed(1, "did not answer within 1", "frozen");
         }
+    }
+
+    @Test
+    void aTwoWayEndWaitsForASlowerPeer() {
+        Launch test = Launch.installed("ib_write_bw -b -n 4000 --timeout=1");
+
+        Rig.IDEAL.run(test.nic("GBPS=1"), test).assertSucceeded();
     }
 
     @Test

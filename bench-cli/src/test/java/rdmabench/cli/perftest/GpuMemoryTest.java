@@ -18,7 +18,7 @@ import rdmabench.cli.rig.Outcome;
 import rdmabench.cli.rig.Ports;
 import rdmabench.cli.rig.Rig;
 
-/** GPU memory on the lab's stand-in libraries, where a process dies if its processor touches the buffer. */
+/** GPU memory on the lab's stand-in libraries, where a process dies if its CPU touches the buffer. */
 @Tag("ideal")
 class GpuMemoryTest {
     private static final String COPYING = "COPY_UP_TO=1e9 VENDOR_ID=0x2c9 PART_ID=4129 LEAKS=1";

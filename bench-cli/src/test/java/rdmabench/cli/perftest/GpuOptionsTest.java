@@ -17,7 +17,7 @@ class GpuOptionsTest {
                 "ib_write_lat --use_rocm=0 | add --write_with_imm",
                 "ib_send_lat --use_cuda=0 -I 64 | --inline_size must be below",
                 "ib_write_bw --use_cuda=0 -a -I 2 | --inline_size must be below",
-                "ib_write_bw --use_cuda=0 --data_validation | --data_validation compares with the processor",
+                "ib_write_bw --use_cuda=0 --data_validation | --data_validation compares with the CPU",
                 "ib_write_bw --use_cuda=0 --use-null-mr | --use-null-mr",
                 "ib_write_bw --use_cuda=-1 | must be an index from 0",
                 "ib_write_bw --use_cuda_bus_id=gpu0 | --use_cuda_bus_id must be a PCI address",

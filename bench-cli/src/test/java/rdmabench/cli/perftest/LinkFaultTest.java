@@ -25,7 +25,7 @@ import rdmabench.cli.rig.SpareCable;
 import rdmabench.os.Deadline;
 import rdmabench.os.Resource;
 
-/** Faults on a real RDMA stack. The limits allow for the emulated processor. */
+/** Faults on a real RDMA stack. The limits allow for the emulated CPU. */
 @Tag("rxe")
 class LinkFaultTest {
     /** Below the default timeout, which must not be what ends the run. */

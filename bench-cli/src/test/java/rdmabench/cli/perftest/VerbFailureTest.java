@@ -108,7 +108,7 @@ class VerbFailureTest {
             ib_write_bw --odp            | on-demand paging
             ib_write_bw --pkey_index=9   | --pkey_index is 9
             ib_write_bw --numa_node=999  | node 999 does not exist
-            ib_write_bw --pin_cores=8000 | none of the processors
+            ib_write_bw --pin_cores=8000 | none of the CPUs
             ib_write_bw -W no/such       | is not a counter
             ib_write_bw --rate_limit=11 --rate_limit_type=HW | use SW
             """)

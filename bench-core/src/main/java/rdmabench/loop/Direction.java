@@ -1,7 +1,7 @@
-package rdmabench.endpoint;
+package rdmabench.loop;
 
 /** Which of an end's completions are meant. */
-enum Direction {
+public enum Direction {
     SENT,
     RECEIVED
 }

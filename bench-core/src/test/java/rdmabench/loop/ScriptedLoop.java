@@ -1,0 +1,32 @@
+package rdmabench.loop;
+
+/** A tally that a test writes, as a loop would. */
+public final class ScriptedLoop {
+    public final Tally tally = new Tally(128);
+
+    public ScriptedLoop start(long nanos) {
+        tally.start(nanos, 0);
+        return this;
+    }
+
+    public ScriptedLoop firstPostEnds(long nanos, long messages) {
+        tally.noteFirstPost(nanos, messages);
+        return this;
+    }
+
+    /** A poll that empties the CQ, after which this many messages have completed in all. */
+    public ScriptedLoop poll(long nanos, long messages) {
+        if (tally.timedCount().isAsked()) {
+            tally.timedCount().offer(nanos, nanos, messages > tally.messages() ? 1 : 0, true, messages);
+        }
+        tally.count(messages);
+        tally.noteDrained();
+        return this;
+    }
+
+    public ScriptedLoop finish(long nanos, long messages) {
+        tally.count(messages);
+        tally.finish(nanos);
+        return this;
+    }
+}
