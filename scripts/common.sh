@@ -5,7 +5,8 @@ set -euo pipefail
 ROOT=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 # shellcheck disable=SC2034 # These are for the scripts that source this file.
 {
-  INSTALL=$ROOT/bench-cli/target/rdmabench
+  TARGET=$ROOT/bench-cli/target
+  INSTALL=$TARGET/rdmabench
   BUILD_PACKAGES=(gcc libc6-dev binutils libibverbs-dev librdmacm-dev ibverbs-providers)
   VM_PACKAGES=(qemu-system-x86 busybox-static cpio kmod xz-utils iproute2 make libelf1)
 }
@@ -132,18 +133,5 @@ isolated() {
   unshare --net "${become_root[@]}" sh -c 'ip link set lo up && exec "$@"' sh "$@"
 }
 
-# classpath_of TREE perftest|all
-classpath_of() { local jars; mapfile -t jars <"$1/lib/$2.jars"; (IFS=:; echo "${jars[*]/#/$1/lib/}"); }
-
-# Gives an installed tree caches of the classes that its commands need, found by running them on the ideal NIC.
-# Left out are method profiles, which would have the JVM compile its start-up code, and machine code, which might not
-# run on an older processor.
-make_startup_caches() {
-  local classes log=$ROOT/bench-cli/target/startup-training.log
-  for classes in perftest all; do
-    IDEAL_NIC_COPY_UP_TO=16384 "$ROOT/lab/ideal-nic/run" "$1/runtime/bin/java" "@$1/lib/jvm.options" \
-      -XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTAdapterCaching -XX:-AOTStubCaching \
-      -XX:AOTCacheOutput="$1/lib/$classes.aot" -cp "$(classpath_of "$1" $classes)" \
-      rdmabench.cli.StartupTraining $classes ideal0 ideal1 >"$log" 2>&1 || die "cannot make a start-up cache; see $log"
-  done
-}
+# classpath_of perftest|all: the built commands' jars, in the order of their start-up cache.
+classpath_of() { local jars; mapfile -t jars <"$INSTALL/lib/$1.jars"; (IFS=:; echo "${jars[*]/#/$INSTALL/lib/}"); }

@@ -1,5 +1,6 @@
 package rdmabench.cli.fabric;
 
+import rdmabench.cli.rig.Slurm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;

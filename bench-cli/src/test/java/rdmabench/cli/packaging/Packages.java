@@ -27,4 +27,14 @@ final class Packages {
                 .assertSucceeded();
         return place.resolve("rdmabench");
     }
+
+    /** Unpacks the Debian package, and returns its {@code usr} folder. */
+    static Path unpackDeb(Path folder) throws IOException {
+        Path root = folder.resolve("deb");
+        Launch.of(Launch.Kind.SYSTEM, "dpkg-deb --extract")
+                .with(endingIn(".deb"), root)
+                .run()
+                .assertSucceeded();
+        return root.resolve("usr");
+    }
 }

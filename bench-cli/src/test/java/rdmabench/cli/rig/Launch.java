@@ -16,7 +16,8 @@ public record Launch(Kind kind, List<String> prefix, List<String> words, Map<Str
     public static final Path ROOT =
             Path.of(System.getProperty("rdmabench.root", "..")).toAbsolutePath().normalize();
 
-    public static final Path INSTALLED = ROOT.resolve("bench-cli/target/rdmabench/bin");
+    /** The commands of the unpacked archive, as users have them. Only tests on a rig run after it is made. */
+    public static final Path INSTALLED = ROOT.resolve("bench-cli/target/unpacked/rdmabench/bin");
 
     /** Another perftest release can stand in for Debian's. */
     private static final Path PERFTEST = Path.of(System.getenv().getOrDefault("PERFTEST_DIR", "/usr/bin"));

@@ -1,22 +1,19 @@
-package rdmabench.cli.fabric;
+package rdmabench.cli.rig;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import rdmabench.cli.rig.Launch;
-import rdmabench.cli.rig.Ports;
-import rdmabench.cli.rig.Running;
 import rdmabench.os.CloseStack;
 
 /** A real Slurm with its own munge key. It relies on the ideal rig's network, which has only loopback. */
-final class Slurm implements AutoCloseable {
+public final class Slurm implements AutoCloseable {
     private final Path conf;
     private final List<Running> daemons = new ArrayList<>();
 
     /** The nodes are {@code node1} and up, and their tasks inherit the environment of {@code srun}. */
-    Slurm(Path folder, int nodes) throws IOException {
+    public Slurm(Path folder, int nodes) throws IOException {
         // Slurm resolves nothing on a host whose only address is 127.0.0.1.
         Launch.shell("ip address replace 127.0.0.2/8 dev lo; cd \"$1\"; mungekey --create --keyfile=key")
                 .with("sh", folder)
@@ -72,16 +69,16 @@ final class Slurm implements AutoCloseable {
         return daemons.getLast();
     }
 
-    Launch command(String line) {
+    public Launch command(String line) {
         return in(Launch.of(Launch.Kind.SYSTEM, line));
     }
 
-    Launch in(Launch launch) {
+    public Launch in(Launch launch) {
         return launch.env("SLURM_CONF", conf);
     }
 
     /** The job steps that are running. */
-    long steps() {
+    public long steps() {
         return command("squeue --steps --noheader --format=%j")
                 .run()
                 .assertSucceeded()
@@ -91,7 +88,7 @@ final class Slurm implements AutoCloseable {
                 .count();
     }
 
-    void awaitNoSteps() {
+    public void awaitNoSteps() {
         daemons.getFirst().awaitUntil("saw the steps end", () -> steps() == 0);
     }
 
