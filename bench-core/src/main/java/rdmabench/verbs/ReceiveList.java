@@ -25,7 +25,8 @@ public final class ReceiveList {
         for (Span span : spans.reversed()) {
             MemorySegment request = ibv_recv_wr.allocate(arena);
             ibv_recv_wr.wr_id(request, id);
-            ibv_recv_wr.num_sge(request, span.bytes() == 0 ? 0 : 1);
+            // An empty receive keeps its scatter entry, because siw refuses a receive without one.
+            ibv_recv_wr.num_sge(request, 1);
             RawMemory.putLong(request.address() + ibv_recv_wr.sg_list$offset(), span.layOut(arena));
             RawMemory.putLong(request.address() + ibv_recv_wr.next$offset(), next);
             next = request.address();

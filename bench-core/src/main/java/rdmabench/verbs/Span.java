@@ -6,7 +6,7 @@ import rdmabench.bindings.rdma.ibv_sge;
 
 /** Registered local memory that one request reads or fills. */
 public record Span(long address, int bytes, int key) {
-    /** No memory: the request gets no scatter entry. */
+    /** No memory, for a send or write of zero bytes. */
     public static final Span NONE = new Span(0, 0, 0);
 
     /** Lays out a scatter entry, and returns its address. */

@@ -15,7 +15,7 @@ import rdmabench.cli.rig.Launch;
 /** Three Soft-RoCE devices, each on a cable of its own to one router. Their addresses are all local, so rules keep the packets on the cables. */
 @Tag("rxe")
 @Tag("slow")
-@Order(Integer.MAX_VALUE) // Last, as RDMA CM holds its devices open while this JVM lives, so they cannot be removed.
+@Order(Integer.MAX_VALUE - 1) // Late, as RDMA CM holds its devices open, so they cannot be removed.
 class FabricOnSoftRoceTest {
     @BeforeAll
     static void cable() {

@@ -90,19 +90,23 @@ class PairingTest {
     }
 
     private static Stream<DynamicTest> cases(List<Pairing> pairings, String... lines) {
-        return Stream.of(lines)
-                .flatMap(line -> pairings.stream()
-                        .map(pairing -> dynamicTest(pairing + " " + line, () -> check(pairing, line))));
+        return casesOn(Rig.RXE, pairings, lines);
     }
 
-    private static void check(Pairing pairing, String line) {
+    static Stream<DynamicTest> casesOn(Rig rig, List<Pairing> pairings, String... lines) {
+        return Stream.of(lines)
+                .flatMap(line -> pairings.stream()
+                        .map(pairing -> dynamicTest(pairing + " " + line, () -> check(rig, pairing, line))));
+    }
+
+    private static void check(Rig rig, Pairing pairing, String line) {
         if (pairing != Pairing.BOTH_OURS
                 && line.contains("--ipv6-addr")
                 && !Launch.perftest("ib_read_bw -h").run().out().contains("ipv6-addr")) {
             // Before 6.16 perftest has IPv6 GIDs, but no IPv6 control connection.
             line = line.replace("--ipv6-addr", "").replace("-R", "");
         }
-        Rig.Pair pair = pairing.run(Rig.RXE, line).assertSucceeded();
+        Rig.Pair pair = pairing.run(rig, line).assertSucceeded();
         Outcome ours = pairing.ours(pair);
         boolean responds = (pairing == Pairing.C_CLIENT) != line.contains("--reversed");
         assertThat(ours.err()).matches(line.matches("ib_write_bw.*UC") ? ".*nothing confirms.*\n" : "");

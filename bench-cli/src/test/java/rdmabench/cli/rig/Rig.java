@@ -7,7 +7,9 @@ import java.util.List;
 /** Where a pair of perftest commands runs. A test's tag, {@code ideal} or {@code rxe}, puts it on that rig. */
 public enum Rig {
     IDEAL("ideal0", "ideal1", "127.0.0.1"),
-    RXE("rxe0", "rxe1", "192.0.2.1");
+    RXE("rxe0", "rxe1", "192.0.2.1"),
+    /** Software iWARP, in the same VM as {@link #RXE}. A test class must be marked {@link OnSiw}. */
+    SIW("siw0", "siw1", "203.0.113.1");
 
     public final String serverDevice;
     public final String clientDevice;
