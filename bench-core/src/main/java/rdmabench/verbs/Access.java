@@ -3,7 +3,7 @@ package rdmabench.verbs;
 import java.util.Set;
 import rdmabench.bindings.rdma.rdma_h;
 
-/** What may be done with registered memory, and how it is held. */
+/** The access flags of a memory region. */
 public enum Access {
     LOCAL_WRITE(rdma_h.IBV_ACCESS_LOCAL_WRITE()),
     REMOTE_WRITE(rdma_h.IBV_ACCESS_REMOTE_WRITE()),

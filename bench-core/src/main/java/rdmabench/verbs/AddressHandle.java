@@ -1,6 +1,6 @@
 package rdmabench.verbs;
 
-/** The route that datagrams take. */
+/** An address handle: the destination of UD sends. */
 public final class AddressHandle extends Handle {
     AddressHandle(long address) {
         super(address);

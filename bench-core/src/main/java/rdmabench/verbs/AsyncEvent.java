@@ -8,7 +8,7 @@ import rdmabench.bindings.rdma.ibv_async_event;
 import rdmabench.bindings.rdma.rdma_h;
 
 /**
- * Something that happened to a device or one of its ports.
+ * An asynchronous event of a device or one of its ports.
  *
  * @param port 0 for the whole device
  */

@@ -23,7 +23,7 @@ import rdmabench.os.RawMemory;
 import rdmabench.os.RunException;
 import rdmabench.spec.Gid;
 
-/** An RDMA CM identifier: a listener, or one end of a connection. Each has an event channel to itself, so that every step can simply wait for its event. */
+/** An RDMA CM identifier: a listener, or one end of a connection. Each has its own event channel. */
 public final class CmId extends Handle {
     /** The key of every datagram queue pair that RDMA CM sets up. */
     public static final int QKEY = 0x01234567;
@@ -41,7 +41,7 @@ public final class CmId extends Handle {
     /**
      * One side's read depths and retry count for a connection.
      *
-     * @param privateData ASCII text for the peer, of which every transport carries 56 characters
+     * @param privateData ASCII text for the peer. Every transport carries at least 56 characters
      */
     public record Offer(int readsAsTarget, int readsAsInitiator, int retryCount, String privateData) {
         public Offer(int readsAsTarget, int readsAsInitiator, int retryCount) {
@@ -55,7 +55,7 @@ public final class CmId extends Handle {
     /** A connection request, whose id now belongs to the caller. */
     public record Request(CmId id, Offer offer) {}
 
-    /** The peer turned a connection down. That is also what a port with no listener does. */
+    /** The peer rejected the connection, or nothing listens on its port. */
     public static final class RejectedException extends RunException {
         private RejectedException(String message) {
             super(message);
@@ -165,7 +165,7 @@ public final class CmId extends Handle {
         }
     }
 
-    /** The device that this id is bound to. Everything used with the id must come from this very context. */
+    /** The device that this id is bound to. Everything used with the id must come from this context. */
     public Device device() {
         return Device.borrow(RawMemory.getLong(address() + rdma_cm_id.verbs$offset()));
     }

@@ -8,7 +8,7 @@ import rdmabench.bindings.rdma.ibv_cq_init_attr_ex;
 import rdmabench.bindings.rdma.rdma_h;
 import rdmabench.bindings.rdma.verbs_context;
 
-/** Where finished requests are reported. {@link Completions} reads it. */
+/** A completion queue (CQ). {@link Completions} reads it. */
 public final class CompletionQueue extends Handle {
     private final ProviderOps ops;
 
@@ -18,7 +18,7 @@ public final class CompletionQueue extends Handle {
     }
 
     /**
-     * Makes a queue.
+     * Creates a CQ.
      *
      * @param channel where its events go, or null for none
      * @param lockFreeDomain from {@link ProtectionDomain#allocateLockFreeDomain}, or null

@@ -9,10 +9,10 @@ import rdmabench.os.Libc;
 import rdmabench.os.RawMemory;
 import rdmabench.os.RunException;
 
-/** Sleeps until a completion queue of one channel has something new, on the same terms as a {@link SendList}. */
+/** Sleeps until a CQ of one channel has a new CQE. The arena and the CQs must outlive this object. */
 @Jit.Inlined
 public final class CompletionWaiter {
-    /** A sleeper looks up this often, to see whether it should stop. */
+    /** A sleeping thread wakes this often, to see whether it should stop. */
     private static final int NAP_MILLIS = 50;
 
     private final long notify;

@@ -8,7 +8,7 @@ import rdmabench.os.Pages;
 import rdmabench.os.RawMemory;
 import rdmabench.os.RunException;
 
-/** Polls one completion queue into a batch of entries that is read in place, on the same terms as a {@link SendList}. */
+/** Polls one CQ and reads its CQEs in place, without allocating. The arena and the CQ must outlive this object. */
 @Jit.Inlined
 public final class Completions {
     private static final long ENTRY_BYTES = ibv_wc.sizeof();

@@ -14,7 +14,7 @@ import rdmabench.os.Libc;
  */
 @Jit.Inlined
 public final class DataPath {
-    /** Returns its first argument: in place of a post it succeeds on 0, and in place of a poll it finds that many. */
+    /** Returns its first argument. As a post, 0 means success. As a poll, N means N completions. */
     static final long ECHO = Libc.ABS.function().address();
 
     private static final FunctionDescriptor THREE_WORDS = FunctionDescriptor.of(
@@ -26,7 +26,7 @@ public final class DataPath {
 
     /**
      * Calls a function that never sleeps, without the thread-state change of an ordinary downcall. Soft-RoCE's post
-     * enters the kernel but does not sleep there; the worst that does is delay a safepoint.
+     * enters the kernel but does not sleep there. At worst it delays a safepoint.
      */
     public static int call(long function, long first, long second, long third) {
         try {

@@ -105,7 +105,7 @@ public final class Device extends Handle {
         return RawMemory.getInt(address() + ibv_context.num_comp_vectors$offset());
     }
 
-    /** Has input while an {@link AsyncEvent} is waiting. */
+    /** A file descriptor that is readable while an {@link AsyncEvent} is waiting. */
     public int eventDescriptor() {
         return RawMemory.getInt(address() + ibv_context.async_fd$offset());
     }
@@ -121,7 +121,7 @@ public final class Device extends Handle {
     public PortAttributes port(int port) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attr = ibv_port_attr.allocate(arena);
-            // The exported symbol fills only the fields that the struct had at first.
+            // The exported function fills only the fields of the oldest {@code ibv_port_attr}.
             Optional<NativeFunction> whole =
                     ops().findExtended("ibv_query_port", verbs_context.query_port$offset(), Convention.ERROR_NUMBER);
             if (whole.isPresent()) {
@@ -183,7 +183,7 @@ public final class Device extends Handle {
         return new CompletionChannel(Remedies.create(Verb.IBV_CREATE_COMP_CHANNEL, address()), vector);
     }
 
-    /** A completion queue to spin on. */
+    /** A CQ for busy polling. It has no completion channel. */
     public CompletionQueue createCompletionQueue(int entries) {
         return CompletionQueue.create(this, entries, null, null);
     }

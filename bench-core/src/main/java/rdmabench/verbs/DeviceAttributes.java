@@ -5,7 +5,7 @@ import java.nio.ByteOrder;
 import rdmabench.bindings.rdma.ibv_device_attr;
 import rdmabench.bindings.rdma.rdma_h;
 
-/** What a device is, and its limits. */
+/** The identity and limits of a device. */
 public record DeviceAttributes(
         String firmware,
         int vendorId,
@@ -24,7 +24,7 @@ public record DeviceAttributes(
 
     private static final int AMAZON = 0x1d0f;
 
-    /** Amazon's adapter, which has only datagrams, signals every send and knows its peers by GID. */
+    /** Amazon's adapter, which has only datagrams, signals every send and addresses its peers by GID. */
     public boolean isEfa() {
         return vendorId == AMAZON;
     }

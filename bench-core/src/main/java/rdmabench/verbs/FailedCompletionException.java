@@ -57,7 +57,7 @@ public final class FailedCompletionException extends RunException {
         return new FailedCompletionException(
                 "ibv_poll_cq: a request on QP " + ibv_wc.qp_num(completion) + " completed with status " + status
                         + " (vendor code 0x" + Integer.toHexString(ibv_wc.vendor_err(completion)) + "), "
-                        + CAUSES.getOrDefault(status, "which is rare; see the kernel log"),
+                        + CAUSES.getOrDefault(status, "an unusual error; see the kernel log"),
                 status);
     }
 

@@ -16,7 +16,7 @@ import rdmabench.bindings.rdma.ibv_flow_spec_tcp_udp;
 import rdmabench.bindings.rdma.ibv_flow_tcp_udp_filter;
 import rdmabench.bindings.rdma.rdma_h;
 
-/** Lays a rule out as an {@code ibv_flow_attr} with its specifications behind it. Each has a value and a mask, in network order. */
+/** Lays a rule out as an {@code ibv_flow_attr} followed by its specifications. Each has a value and a mask, in network order. */
 final class FlowLayout {
     private static final int MAC_BYTES = 6;
     private static final int FLOW_LABEL_BITS = 0xfffff;

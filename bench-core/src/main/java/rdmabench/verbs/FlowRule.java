@@ -8,13 +8,13 @@ import java.util.OptionalInt;
 public sealed interface FlowRule {
     /** A rule that looks at no header. */
     enum CatchAll implements FlowRule {
-        /** What no other rule takes. */
+        /** Frames that no other rule matches. */
         UNCLAIMED,
-        /** A copy of everything. */
+        /** A copy of every frame. */
         SNIFFER
     }
 
-    /** Frames with these headers. Whatever is empty matches anything. */
+    /** Frames with these headers. An empty field matches any value. */
     record Match(long destinationMac, OptionalInt etherType, Optional<Ip> ip, Optional<Ports> ports)
             implements FlowRule {}
 

@@ -4,7 +4,7 @@ import rdmabench.spec.Gid;
 
 /** A slot of a port's GID table. */
 public record GidEntry(int index, Gid gid, Type type) {
-    /** The packets that a GID sends. */
+    /** The protocol of a GID. */
     public enum Type {
         INFINIBAND,
         ROCE_V1,

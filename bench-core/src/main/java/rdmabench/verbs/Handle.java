@@ -19,7 +19,7 @@ public abstract class Handle implements Resource {
         return address;
     }
 
-    /** Whether it is gone. After a failed {@code close} it is not. */
+    /** Whether the native object was destroyed. False after a failed {@code close}. */
     public final boolean isClosed() {
         return closed;
     }

@@ -3,7 +3,7 @@ package rdmabench.verbs;
 import java.util.List;
 import rdmabench.os.SharedLibrary;
 
-/** Checks for rdma-core's libraries before anything that would fail to initialise without them. */
+/** Checks for rdma-core's libraries first, so that a missing one gives a clear error. */
 final class Libraries {
     private Libraries() {}
 

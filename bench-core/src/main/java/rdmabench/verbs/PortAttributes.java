@@ -5,7 +5,7 @@ import rdmabench.bindings.rdma.ibv_port_attr;
 import rdmabench.bindings.rdma.rdma_h;
 import rdmabench.spec.LinkLayer;
 
-/** The state of a port when it was asked. */
+/** The result of {@code ibv_query_port}. */
 public record PortAttributes(
         State state,
         LinkLayer linkLayer,

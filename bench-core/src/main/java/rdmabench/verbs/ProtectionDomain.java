@@ -13,7 +13,7 @@ import rdmabench.os.NativeCallException;
 import rdmabench.os.Resource;
 import rdmabench.os.RunException;
 
-/** The owner of queue pairs and of the memory that they may touch. */
+/** A protection domain (PD). Its QPs can use only its memory regions. */
 public final class ProtectionDomain extends Handle {
     private final Device device;
     private final Resource threadDomain;
@@ -77,7 +77,7 @@ public final class ProtectionDomain extends Handle {
             throw e.because(
                     e.errno() == libc_h.EOPNOTSUPP() || e.errno() == libc_h.EPROTONOSUPPORT()
                             ? "the adapter or the kernel cannot register a dma-buf, which needs Linux 5.12 or newer"
-                            : "the adapter cannot reach this memory over PCIe, or the GPU's window for it is full");
+                            : "the adapter cannot reach this memory over PCIe, or the GPU's BAR1 memory is full");
         }
     }
 
@@ -108,7 +108,7 @@ public final class ProtectionDomain extends Handle {
         }
     }
 
-    /** The way back to whoever sent the datagram of the first completion, whose header lies at {@code grhAddress}. */
+    /** An address handle for the sender of the first completion's datagram. Its GRH is at {@code grhAddress}. */
     public AddressHandle createReplyHandle(Completions completions, long grhAddress, int port) {
         return new AddressHandle(Verb.IBV_CREATE_AH_FROM_WC.call(address(), completions.entry(0), grhAddress, port));
     }

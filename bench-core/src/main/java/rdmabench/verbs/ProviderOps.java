@@ -20,7 +20,7 @@ record ProviderOps(long context) {
         return RawMemory.getLong(context + ibv_context.ops$offset() + offsetInOps);
     }
 
-    /** The struct grows at its front, so an older library's copy lacks the lowest offsets. */
+    /** New fields are added at the front of {@code verbs_context}, so an older library lacks the lowest offsets. */
     Optional<NativeFunction> findExtended(String name, long offset, Convention convention) {
         long start = context - verbs_context.context$offset();
         if (RawMemory.getLong(context + ibv_context.abi_compat$offset()) != ABI_IS_EXTENDED

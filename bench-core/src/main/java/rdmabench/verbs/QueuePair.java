@@ -22,7 +22,7 @@ import rdmabench.spec.Transport;
 public final class QueuePair extends Handle implements ReceiveQueue {
     /** The key that perftest gives datagram queue pairs outside RDMA CM. */
     public static final int QKEY = 0x11111111;
-    /** The code for 0.64 ms. */
+    /** The RNR timer's code for 0.64 ms. */
     private static final byte MIN_RNR_TIMER = 12;
     /** Keeps retrying while the peer has no receive posted. */
     static final byte ENDLESS_RNR_RETRY = 7;
@@ -133,7 +133,7 @@ public final class QueuePair extends Handle implements ReceiveQueue {
         }
     }
 
-    /** RDMA CM leaves the timer at 655 ms, so that one late receive would stall the sender for that long. */
+    /** RDMA CM leaves the RNR timer at 655 ms. One late receive would then stall the sender for that long. */
     public void shortenRnrTimer() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attr = ibv_qp_attr.allocate(arena);

@@ -10,7 +10,7 @@ import rdmabench.bindings.rdma.rdma_h;
 import rdmabench.spec.Transport;
 
 /**
- * What a queue pair is made from. Each request has one scatter entry.
+ * The attributes for creating a QP. Each request has one scatter entry.
  *
  * @param shared where its receives come from, or null for a queue of its own
  * @param xrcTarget the domain of an XRC queue pair that receives; null for one that sends, and for other transports

@@ -13,9 +13,9 @@ import rdmabench.os.Convention;
 import rdmabench.os.NativeCallException;
 import rdmabench.os.Resource;
 
-/** What only a raw packet queue pair does. It has no peer, so its port is all that it needs in order to start. */
+/** The calls for a raw packet QP. It has no peer, so it needs only a port number to start. */
 public record RawPacketQueue(Device device, QueuePair queuePair, int port) {
-    /** Says why a device refused to make one. */
+    /** Explains why a device refused to create a raw packet QP. */
     public static NativeCallException refusal(Device device, NativeCallException e) {
         String cause;
         if (e.errno() == libc_h.EPERM() || e.errno() == libc_h.EACCES()) {
@@ -62,7 +62,7 @@ public record RawPacketQueue(Device device, QueuePair queuePair, int port) {
         }
     }
 
-    /** Has the adapter space the frames out. */
+    /** Sets the adapter's packet pacing. */
     public void pace(long kilobitsPerSecond, int typicalFrameBytes) {
         String name = "ibv_modify_qp_rate_limit";
         try (Arena arena = Arena.ofConfined()) {

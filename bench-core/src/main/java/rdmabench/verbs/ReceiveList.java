@@ -9,7 +9,7 @@ import rdmabench.os.Jit;
 import rdmabench.os.NativeCallException;
 import rdmabench.os.RawMemory;
 
-/** Receives that are laid out once and posted as often as wanted, on the same terms as a {@link SendList}. */
+/** Receive WRs that are built once and posted many times. The arena and the queue must outlive this object. */
 @Jit.Inlined
 public final class ReceiveList {
     private final long function;
@@ -41,7 +41,7 @@ public final class ReceiveList {
         return new ReceiveList(arena, queue.postReceiveFunction(), queue.address(), spans, id);
     }
 
-    /** A list whose posts succeed and go nowhere, for warming up. */
+    /** For warming up: every post succeeds, and nothing reaches a device. */
     public static ReceiveList offWire(Arena arena) {
         return new ReceiveList(arena, DataPath.ECHO, 0, List.of(Span.NONE), 0);
     }

@@ -1,6 +1,6 @@
 package rdmabench.verbs;
 
-/** Something that takes receives. */
+/** A QP or an SRQ, to which receives can be posted. */
 public sealed interface ReceiveQueue permits QueuePair, SharedReceiveQueue {
     long address();
 

@@ -24,7 +24,7 @@ final class Remedies {
         if (e.errno() == libc_h.ENOMEM()) {
             return RunException.suspecting(
                     RunException.Suspect.LOCKED_MEMORY,
-                    e.because(LOCKED_MEMORY + ", or ask for fewer or shallower queues"));
+                    e.because(LOCKED_MEMORY + ", or use fewer or smaller queues"));
         }
         return e.because(
                 e.errno() == libc_h.EOPNOTSUPP()

@@ -2,7 +2,7 @@ package rdmabench.verbs;
 
 import rdmabench.os.Jit;
 
-/** Addresses that go round a number of equal slots. */
+/** Cycles through the addresses of a number of equal slots. */
 @Jit.Inlined
 public final class Rotation {
     final long first;
@@ -17,7 +17,7 @@ public final class Rotation {
         this.current = first;
     }
 
-    /** It has no end, so that a loop never takes the branch that goes back to the start. */
+    /** One fixed address. It has no end, so a loop never takes the branch that wraps around. */
     public static Rotation fixed(long address) {
         return new Rotation(address);
     }
@@ -40,7 +40,7 @@ public final class Rotation {
         return address;
     }
 
-    /** Whether the two have the same slots, and are at the same one. */
+    /** Whether both have the same slot size and count, and the same current slot. */
     boolean isShapedLike(Rotation other) {
         return step == other.step
                 && (step == 0

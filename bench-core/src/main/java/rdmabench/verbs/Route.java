@@ -8,7 +8,7 @@ import rdmabench.bindings.rdma.ibv_global_route;
 import rdmabench.spec.Gid;
 
 /**
- * The way from a local port to a remote one.
+ * The address of a remote port, as {@code ibv_ah_attr} holds it.
  *
  * @param staticRate the adapter's code for a rate limit, from {@link StaticRate}; 0 for none
  * @param global the routing header, which Ethernet always needs

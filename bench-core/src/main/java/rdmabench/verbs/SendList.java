@@ -37,7 +37,7 @@ public final class SendList {
         first = next;
         rejected = arena.allocate(Long.BYTES, Long.BYTES).address();
         localAddressField = RawMemory.getLong(first + ibv_send_wr.sg_list$offset()) + ibv_sge.addr$offset();
-        // A send has no remote address, and a datagram keeps its route there, so their patches go to a spare word.
+        // A send has no remote address, and UD keeps its address handle there. So we write it to a spare word.
         remoteAddressField = requests.getFirst().operation().isSend()
                 ? rejected
                 : first + ibv_send_wr.wr$offset() + ibv_send_wr.wr.rdma.remote_addr$offset();
@@ -51,7 +51,7 @@ public final class SendList {
         return new SendList(arena, queuePair.postSendFunction(), queuePair.address(), requests);
     }
 
-    /** A list whose posts succeed and go nowhere, for warming up. */
+    /** For warming up: every post succeeds, and nothing reaches a device. */
     public static SendList offWire(Arena arena, List<SendRequest> requests) {
         return new SendList(arena, DataPath.ECHO, 0, requests);
     }

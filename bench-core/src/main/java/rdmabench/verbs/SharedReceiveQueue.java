@@ -10,7 +10,7 @@ import rdmabench.bindings.rdma.rdma_h;
 import rdmabench.bindings.rdma.verbs_context;
 import rdmabench.os.RawMemory;
 
-/** Receives that several queue pairs draw on. */
+/** A shared receive queue (SRQ), which several QPs use. */
 public final class SharedReceiveQueue extends Handle implements ReceiveQueue {
     private final ProviderOps ops;
 

@@ -3,7 +3,7 @@ package rdmabench.verbs;
 import java.util.Map;
 import rdmabench.bindings.rdma.rdma_h;
 
-/** The rates to which an InfiniBand adapter can hold a queue pair. */
+/** The rate limits that an InfiniBand adapter can set on a QP. */
 public final class StaticRate {
     private static final Map<Double, Integer> CODES_BY_GBPS = Map.ofEntries(
             Map.entry(2.5, rdma_h.IBV_RATE_2_5_GBPS()),

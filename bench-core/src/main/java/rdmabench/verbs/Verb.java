@@ -12,8 +12,8 @@ import rdmabench.os.Convention;
 import rdmabench.os.NativeFunction;
 
 /**
- * The exported functions of libibverbs and librdmacm that we call, each with its number of arguments and its way of
- * failing. A test holds this table against the generated descriptors.
+ * The exported functions of libibverbs and librdmacm that we call, each with its number of arguments and its error
+ * convention. A test compares this table with the generated descriptors.
  */
 enum Verb {
     IBV_ACK_ASYNC_EVENT(1, NEVER_FAILS),

@@ -7,7 +7,7 @@ import rdmabench.bindings.rdma.ibv_xrcd_init_attr;
 import rdmabench.bindings.rdma.rdma_h;
 import rdmabench.bindings.rdma.verbs_context;
 
-/** Joins the receiving queue pairs of XRC to their shared receive queues. */
+/** An XRC domain. It links receiving XRC QPs to their SRQs. */
 public final class XrcDomain extends Handle {
     private final ProviderOps ops;
 

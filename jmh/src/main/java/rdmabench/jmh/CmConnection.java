@@ -25,7 +25,7 @@ import rdmabench.verbs.CmId;
 /** A whole RDMA CM connection: address, route, queues, handshake and teardown. */
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
 public class CmConnection extends VerbsBenchmark {
-    /** The far port's IP address; empty to take it from a RoCE port's GID. */
+    /** The peer's IP address. If empty, it comes from a RoCE port's GID. */
     @Param("")
     public String address;
 

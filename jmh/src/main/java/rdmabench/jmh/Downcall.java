@@ -6,7 +6,7 @@ import rdmabench.bindings.rdma.ibv_context_ops;
 import rdmabench.bindings.rdma.ibv_wc;
 import rdmabench.verbs.DataPath;
 
-/** Three ways to make the same call, a poll of an empty queue. Their differences are the cost of leaving Java. */
+/** Three ways to make the same call, a poll of an empty queue. The differences show the cost of a native call. */
 public class Downcall extends VerbsBenchmark {
     private MemorySegment function;
     private MemorySegment queue;

@@ -7,7 +7,7 @@ import org.openjdk.jmh.annotations.TearDown;
 import rdmabench.spec.Operation;
 import rdmabench.verbs.SendList;
 
-/** The time to post one receive. The sends that use the receives up are not timed. */
+/** The time to post one receive. The sends that consume the receives are not timed. */
 public class PostReceive extends VerbsBenchmark {
     private SendList sends;
 

@@ -5,7 +5,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import rdmabench.verbs.QueuePairConfig;
 
-/** Making a reliable queue pair, and destroying it. */
+/** The time to create an RC QP and destroy it. */
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
 public class QueuePairCreation extends VerbsBenchmark {
     @Benchmark

@@ -7,7 +7,7 @@ import org.openjdk.jmh.annotations.Param;
 import rdmabench.memory.Buffer;
 import rdmabench.spec.MemorySpec;
 
-/** Registering resident memory, and deregistering it. */
+/** The time to register resident memory and deregister it. */
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
 public class Registration extends VerbsBenchmark {
     @Param({"4096", "1048576", "67108864"})

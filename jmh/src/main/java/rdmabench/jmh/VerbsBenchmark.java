@@ -27,7 +27,7 @@ public abstract class VerbsBenchmark {
     @Param("")
     public String device;
 
-    /** The far end's port; empty for the same one. */
+    /** The peer's port. Empty means the same port. */
     @Param("")
     public String peerDevice;
 
@@ -44,7 +44,7 @@ public abstract class VerbsBenchmark {
         prepare();
     }
 
-    /** Runs once the ends are connected. JMH would not keep a second set-up method in that order. */
+    /** Runs once the ends are connected. JMH does not order set-up methods, so this is not one. */
     void prepare() throws IOException {}
 
     @TearDown
