@@ -144,6 +144,7 @@
             <includes>
               <include>src/*/java/**/*.java</include>
               <include>packaging/*.java</include>
+              <include>lab/simulators/*.java</include>
               <include>examples/*/src/**/*.java</include>
             </includes>
             <palantirJavaFormat>
@@ -165,7 +166,7 @@
         <version>3.6.0</version>
         <configuration>
           <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-          <sourceDirectories>${project.build.sourceDirectory},packaging,examples</sourceDirectories>
+          <sourceDirectories>${project.build.sourceDirectory},packaging,examples,lab/simulators</sourceDirectories>
           <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
           <violationSeverity>warning</violationSeverity>

@@ -10,13 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.cli.check.Served;
 import rdmabench.cli.rig.Launch;
-import rdmabench.cli.rig.Running;
 import rdmabench.control.LineChannel;
 import rdmabench.control.TcpListener;
 import rdmabench.control.Token;
@@ -52,35 +50,6 @@ final class InstantAgents implements AutoCloseable {
                             LineChannel.of(
                                     listener.accept(new Token(Served.TOKEN), Deadline.NEVER), Duration.ofMinutes(1)),
                             inventory));
-        }
-    }
-
-    /** Prints the time of the installed coordinator's rounds at 512 ports, as its progress lines come. */
-    public static void main(String[] arguments) {
-        try (InstantAgents agents = new InstantAgents(64, 8);
-                Running run = agents.client(Launch.installed("fabric --pattern all-pairs"))
-                        .start()) {
-            ProcessHandle coordinator = ProcessHandle.of(run.pid()).orElseThrow();
-            Pattern progress = Pattern.compile("Round (\\d+)");
-            long start = System.nanoTime();
-            for (int shown = 0;
-                    !run.hasEnded();
-                    Deadline.after(Duration.ofMillis(5)).await()) {
-                int round = progress.matcher(run.output())
-                        .results()
-                        .mapToInt(line -> Integer.parseInt(line.group(1)))
-                        .max()
-                        .orElse(0);
-                if (round > shown) {
-                    System.out.printf(
-                            "round %d began after %.2f s, and %.2f s of processor time%n",
-                            round,
-                            (System.nanoTime() - start) / 1e9,
-                            coordinator.info().totalCpuDuration().orElseThrow().toMillis() / 1e3);
-                    shown = round;
-                }
-            }
-            System.out.println(run.await().assertSucceeded().out());
         }
     }
 

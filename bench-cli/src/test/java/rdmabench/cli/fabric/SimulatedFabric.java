@@ -2,16 +2,12 @@ package rdmabench.cli.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -35,14 +31,10 @@ import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.PortLog;
 import rdmabench.campaign.Reading;
 import rdmabench.campaign.Testbed;
-import rdmabench.cli.Console;
-import rdmabench.cli.report.Format;
-import rdmabench.cli.report.SavedRun;
 import rdmabench.diagnosis.Ceilings;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.diagnosis.Judge;
 import rdmabench.diagnosis.SharedLimit;
-import rdmabench.document.Json;
 import rdmabench.fabric.FabricPlan;
 import rdmabench.fabric.FabricSpec;
 import rdmabench.model.Bandwidth;
@@ -106,22 +98,6 @@ final class SimulatedFabric implements Testbed {
     SimulatedFabric(int hosts, int rails, long seed) {
         IntStream.range(0, hosts).forEach(_ -> cards.add(Models.cards(rails)));
         random = new Random(seed);
-    }
-
-    /** Takes the hosts, the pattern, the faults to plant and a folder. It runs, and writes every report there. */
-    public static void main(String[] arguments) throws IOException {
-        SimulatedFabric fabric = new SimulatedFabric(Integer.parseInt(arguments[0]), 8, 1);
-        fabric.blips = 0.001;
-        Set<String> planted = fabric.plant(Integer.parseInt(arguments[2]));
-        RunDocument run = fabric.run(FabricSpec.Layout.valueOf(arguments[1]));
-        Files.writeString(Path.of(arguments[3], "run.json"), Json.write(run));
-        for (Format format : Format.values()) {
-            Files.writeString(
-                    Path.of(arguments[3], "run." + format.name().toLowerCase(Locale.ROOT)),
-                    format.render(List.of(new SavedRun("run", run))));
-        }
-        System.out.println(FabricText.of(run, Console.standard()));
-        assertThat(failures(run)).isEqualTo(planted);
     }
 
     static String port(int host, int rail) {
