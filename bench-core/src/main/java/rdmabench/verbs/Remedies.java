@@ -23,8 +23,7 @@ final class Remedies {
     static NativeCallException forCreation(NativeCallException e) {
         if (e.errno() == libc_h.ENOMEM()) {
             return RunException.suspecting(
-                    RunException.Suspect.LOCKED_MEMORY,
-                    e.because(LOCKED_MEMORY + ", or use fewer or smaller queues"));
+                    RunException.Suspect.LOCKED_MEMORY, e.because(LOCKED_MEMORY + ", or use fewer or smaller queues"));
         }
         return e.because(
                 e.errno() == libc_h.EOPNOTSUPP()

@@ -1,14 +1,13 @@
 package rdmabench.cli.check;
 
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import rdmabench.model.Flow;
-import rdmabench.cli.rig.Rig;
-import rdmabench.cli.rig.Launch;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.OnSiw;
+import rdmabench.cli.rig.Rig;
+import rdmabench.model.Flow;
 
 /** A healthy iWARP link passes. */
 @OnSiw
@@ -23,7 +22,8 @@ class CheckOnSiwTest {
     void checkMeasuresEveryOperation() {
         Judged run = run("check").assertPassed();
         assertThat(List.of("write", "read", "send"))
-                .allSatisfy(operation -> assertThat(run.bandwidth(operation, Flow.A_TO_B).gbps()).isPositive());
+                .allSatisfy(operation ->
+                        assertThat(run.bandwidth(operation, Flow.A_TO_B).gbps()).isPositive());
     }
 
     @Test

@@ -1,6 +1,5 @@
 package rdmabench.cli.fabric;
 
-import rdmabench.cli.rig.Slurm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -15,6 +14,7 @@ import rdmabench.cli.check.Judged;
 import rdmabench.cli.check.Served;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Running;
+import rdmabench.cli.rig.Slurm;
 import rdmabench.cli.rig.Sshd;
 import rdmabench.model.HostResult;
 import rdmabench.model.RunDocument;

@@ -1,24 +1,23 @@
 package rdmabench.cli.packaging;
 
-import rdmabench.cli.check.Served;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.ValueSource;
-import rdmabench.cli.rig.Sshd;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import rdmabench.cli.check.Judged;
-import rdmabench.cli.rig.Slurm;
-import org.junit.jupiter.api.Test;
-import rdmabench.model.HostResult;
-import rdmabench.cli.rig.Launch;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import rdmabench.cli.check.Judged;
+import rdmabench.cli.check.Served;
+import rdmabench.cli.rig.Launch;
+import rdmabench.cli.rig.Slurm;
+import rdmabench.cli.rig.Sshd;
+import rdmabench.model.HostResult;
 
 /** Each package starts its agents on other hosts from its own path. It is not on PATH, and no option names it. */
 @Tag("ideal")

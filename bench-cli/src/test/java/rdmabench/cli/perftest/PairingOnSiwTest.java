@@ -1,16 +1,15 @@
 package rdmabench.cli.perftest;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.TestFactory;
-import rdmabench.cli.rig.Rig;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
-import rdmabench.cli.rig.Pairing;
-
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import rdmabench.cli.rig.OnSiw;
+import rdmabench.cli.rig.Pairing;
+import rdmabench.cli.rig.Rig;
 
 /** The pairings on iWARP, which needs RDMA CM. siw has no atomics and no immediate data. */
 @OnSiw
@@ -51,6 +50,8 @@ class PairingOnSiwTest {
     @ParameterizedTest
     @ValueSource(strings = {"ib_send_bw", "ib_read_bw"})
     void dataIsValidated(String command) {
-        Pairing.BOTH_OURS.run(Rig.SIW, command + " -n 50 -s 4096 -R --data_validation").assertSucceeded();
+        Pairing.BOTH_OURS
+                .run(Rig.SIW, command + " -n 50 -s 4096 -R --data_validation")
+                .assertSucceeded();
     }
 }
