@@ -63,7 +63,7 @@ final class Timekeeper {
             }
             asking = !(sent.hasAnswered() && received.hasAnswered()) && now - askedNanos < LONGEST_WAIT_NANOS;
             if (asking) {
-                return Math.max(SHORTEST_WAIT_NANOS, now - askedNanos);
+                return Math.max(SHORTEST_WAIT_NANOS, (now - askedNanos) / 2);
             }
             cut(sent.answer(), received.answer());
         }

@@ -32,7 +32,7 @@ final class Receiver {
 
     Receiver(List<ReceiveLane> lanes, Completions completions, ReceiveRules rules, Clock clock) {
         this.clock = clock;
-        this.tally = new Tally((long) rules.depth() * lanes.size());
+        this.tally = new Tally(new TimedCount((long) rules.depth() * lanes.size(), false));
         this.lanes = lanes.toArray(new ReceiveLane[0]);
         this.completions = completions;
         this.fewArrivals = rules.depth() < DEEP_QUEUE ? 0 : Math.min(FEW_ARRIVALS, completions.batch());

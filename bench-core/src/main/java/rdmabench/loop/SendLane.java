@@ -123,6 +123,10 @@ public final class SendLane {
         return depth;
     }
 
+    int moderation() {
+        return moderation;
+    }
+
     int listLength() {
         return listLength;
     }

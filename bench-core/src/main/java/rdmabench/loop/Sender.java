@@ -34,7 +34,11 @@ final class Sender {
             @Nullable ProgressLog progress,
             Clock clock) {
         this.clock = clock;
-        this.tally = new Tally(lanes.isEmpty() ? 0 : (long) lanes.getFirst().depth() * lanes.size());
+        SendLane first = lanes.isEmpty() ? null : lanes.getFirst();
+        this.tally = new Tally(
+                first == null
+                        ? new TimedCount(0, false)
+                        : new TimedCount((long) first.depth() * lanes.size(), first.moderation() > 1));
         this.creditWriters = creditWriters.toArray(new CreditWriter[0]);
         this.progress = progress;
         this.lanes = lanes.toArray(new SendLane[0]);

@@ -15,9 +15,8 @@ public final class Tally {
     private volatile boolean finished;
     private volatile long endNanos;
 
-    /** {@code queueEntries} is the most completions that can be waiting in the CQ. */
-    Tally(long queueEntries) {
-        timedCount = new TimedCount(2 * queueEntries);
+    Tally(TimedCount timedCount) {
+        this.timedCount = timedCount;
     }
 
     public TimedCount timedCount() {

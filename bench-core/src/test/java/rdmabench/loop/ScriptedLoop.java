@@ -2,7 +2,7 @@ package rdmabench.loop;
 
 /** A tally that a test writes, as a loop would. */
 public final class ScriptedLoop {
-    public final Tally tally = new Tally(128);
+    public final Tally tally = new Tally(new TimedCount(128, false));
 
     public ScriptedLoop start(long nanos) {
         tally.start(nanos, 0);
@@ -17,7 +17,11 @@ public final class ScriptedLoop {
     /** A poll that empties the CQ, after which this many messages have completed in all. */
     public ScriptedLoop poll(long nanos, long messages) {
         if (tally.timedCount().isAsked()) {
-            tally.timedCount().offer(nanos, nanos, messages > tally.messages() ? 1 : 0, true, messages);
+            // A spinning loop polls just before a message arrives, too.
+            tally.timedCount().offer(nanos, nanos, 0, true, tally.messages());
+            if (messages > tally.messages()) {
+                tally.timedCount().offer(nanos, nanos, 1, true, messages);
+            }
         }
         tally.count(messages);
         tally.noteDrained();

@@ -90,9 +90,28 @@ class SenderTest {
         reapAt(sender, 10, ONE, ONE, ONE, ONE);
         assertThat(count.isAsked()).isTrue();
         reapAt(sender, 20, ONE);
+        reapAt(sender, 3 * MILLI);
 
         assertThat(count.isAsked()).isFalse();
         assertThat(List.of(count.nanos(), count.messages())).containsExactly(20L, 5L);
+    }
+
+    @Test
+    void itsTimedCountIsTakenJustAsAGroupOfMessagesCompletes() {
+        long group = SendLane.id(0, 100);
+        Sender sender = sender(new SendRules(1000, 128, 1, 100), null, clock);
+        TimedCount count = sender.tally().timedCount();
+        count.ask();
+
+        reapAt(sender, MILLI);
+        // The thread had no CPU when the first group completed at 17 ms.
+        reapAt(sender, 25 * MILLI, group);
+        reapAt(sender, 34 * MILLI - 100);
+        assertThat(count.isAsked()).isTrue();
+        reapAt(sender, 34 * MILLI, group);
+
+        assertThat(count.isAsked()).isFalse();
+        assertThat(List.of(count.nanos(), count.messages())).containsExactly(34 * MILLI, 200L);
     }
 
     @Test
