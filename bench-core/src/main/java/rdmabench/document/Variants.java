@@ -25,6 +25,7 @@ public final class Variants {
                     case RETEST_ALONE -> "retest alone";
                     case INCAST -> "incast";
                     case VERIFIED -> "verified";
+                    case UNVERIFIED -> "unverified";
                     case UNDER_LOAD -> "under load";
                     case HALF_OF_TWO_WAY -> "half of two-way";
                 });

@@ -66,6 +66,10 @@ public record Finding(
         return host + port.map(name -> " " + name).orElse("");
     }
 
+    public Finding withEvidence(String other) {
+        return new Finding(code, severity, host, port, summary, other, remedy, hints);
+    }
+
     public Finding withRemedy(String other) {
         return new Finding(code, severity, host, port, summary, evidence, other, hints);
     }

@@ -69,6 +69,8 @@ public record Measurement(
         INCAST,
         /** The stream of a soak whose every byte is checked. */
         VERIFIED,
+        /** The stream of a soak that fills the link. The link's rate is the sum of both streams. */
+        UNVERIFIED,
         /** A latency, taken while a soak fills the link. */
         UNDER_LOAD,
         /** One direction of a bidirectional test. */

@@ -3,165 +3,239 @@ package rdmabench.soak;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.ToDoubleBiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.agent.client.Agent;
 import rdmabench.agent.client.Link;
-import rdmabench.agent.client.Trial;
-import rdmabench.agent.client.TrialException;
-import rdmabench.agent.protocol.AgentException;
-import rdmabench.agent.protocol.Limits;
-import rdmabench.agent.protocol.TestPlan;
 import rdmabench.campaign.Campaign;
+import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.LinkRun;
-import rdmabench.campaign.Plans;
+import rdmabench.campaign.Reading;
+import rdmabench.campaign.Testbed;
 import rdmabench.campaign.TwoHostPlan;
 import rdmabench.model.Ceiling;
+import rdmabench.model.Fault;
 import rdmabench.model.Flow;
 import rdmabench.model.RunEvent;
+import rdmabench.os.Clock;
+import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
-import rdmabench.os.RunException;
-import rdmabench.spec.Operation;
-import rdmabench.spec.RunLength;
+import rdmabench.spec.MemorySpec;
 
-/** The traffic of {@code soak}: verified writes both ways, with short bursts of reads beside them for the latency. */
+/**
+ * The traffic of {@code soak}. All links run at once, in both directions. Unverified writes fill each link, verified writes beside
+ * them find corrupt data, and short bursts of reads give the latency under load.
+ */
 public final class Soak implements TwoHostPlan.Traffic {
-    private static final int MESSAGE_BYTES = 16 << 10;
-    /** One thread compares about this much in each direction. */
-    private static final double GBPS_A_THREAD = 50;
+    /** How long a rate is watched before the first interval. */
+    private static final Duration TRIAL_RUN = Duration.ofMillis(200);
 
-    private static final int MAX_THREADS = 8;
-    private static final Duration RECONNECT_PAUSE = Duration.ofMillis(200);
-    private static final int FEWEST_READS = 4;
-    /** The reads keep a processor spinning, so they take only this share of the time. */
-    private static final double READ_SHARE = 0.02;
-
-    private static final TestPlan READS = TestPlan.latency(
-                    Operation.READ, Long.BYTES, new RunLength.Counted(Limits.KEPT_SAMPLES))
-            .with(TestPlan.Trait.REPORTS_SAMPLES);
+    /** How often the links are checked for a break. */
+    private static final Duration TICK = Duration.ofMillis(50);
 
     private final SoakSpec spec;
+    private final Testbed testbed;
     private final Listener listener;
+    private List<SoakedLink> links = List.of();
     private @Nullable SoakLog log;
-    private long reads = FEWEST_READS;
 
-    /** Hears of the soak as it goes. */
+    /** Is told of the soak as it goes. */
     public interface Listener {
-        void interval(Link link, Interval interval);
+        /** Called once, before the first interval. */
+        void started(List<Link> links);
+
+        void interval(Interval interval);
 
         void event(RunEvent event);
     }
 
-    public Soak(SoakSpec spec, Listener listener) {
+    public Soak(SoakSpec spec, Testbed testbed, Listener listener) {
         this.spec = spec;
+        this.testbed = testbed;
         this.listener = listener;
     }
 
     @Override
-    public void run(Campaign campaign, List<LinkRun> links) {
-        links.getFirst().attempt(() -> run(campaign, links.getFirst()));
-    }
-
-    private void run(Campaign campaign, LinkRun run) {
+    public void run(Campaign campaign, List<LinkRun> runs) {
         campaign.begin("the soak");
-        campaign.showProgress("");
-        TestPlan plan = plan(run);
-        SoakLog history = new SoakLog(campaign, run, spec, plan, listener);
-        log = history;
-        try {
-            for (int attempt = 0; !history.isOver(); attempt++) {
-                try {
-                    runConnected(link(run.link(), attempt), plan, history);
-                } catch (TrialException e) {
-                    if (e.kind() == AgentException.Kind.CORRUPT_DATA || !history.hasStarted()) {
-                        throw e;
-                    }
-                    history.broken(e);
-                    Deadline.after(RECONNECT_PAUSE).await();
-                }
+        Queue<RunEvent> events = new ConcurrentLinkedQueue<>();
+        links = runs.stream()
+                .map(run -> new SoakedLink(run, logOf(run, events::add), runs.size()))
+                .toList();
+        Runnable publish = () -> {
+            for (RunEvent event = events.poll(); event != null; event = events.poll()) {
+                campaign.event(event);
+                listener.event(event);
             }
+        };
+        try (CloseStack running = new CloseStack()) {
+            links.forEach(running::push);
+            prepare();
+            campaign.showProgress("");
+            soak(campaign, publish);
         } finally {
-            history.conclude(READS);
+            publish.run();
+            links.forEach(SoakedLink::record);
         }
     }
 
-    /** A flap can move a GID to another index, and can leave RDMA CM out of order, so both ways to connect take turns. */
-    private static Link link(Link first, int attempt) {
-        return attempt % 2 == 0 || first.a().info().adapter().iwarp()
-                ? first
-                : new Link(first.a(), first.b(), first.traffic(), false);
+    private LinkLog logOf(LinkRun run, Consumer<RunEvent> events) {
+        List<DirectionLog> directions = Stream.of(Flow.A_TO_B, Flow.B_TO_A)
+                .map(flow -> {
+                    Link link = run.tested(flow).link();
+                    return new DirectionLog(flow, link.a().info(), link.b().info(), run.judge(flow));
+                })
+                .toList();
+        return new LinkLog(directions, run.link().roundTrip(), spec, Clock.SYSTEM, events);
     }
 
-    private static TestPlan plan(LinkRun run) {
-        double gbps = run.judge(Flow.A_TO_B).ceiling().map(Ceiling::gbps).orElse(0.0);
-        int threads = Plans.threads(run.link(), Math.clamp(Math.round(gbps / GBPS_A_THREAD), 1, MAX_THREADS));
-        // Together the rings stay within the usual 8 MiB of locked memory.
-        int depth = run.link().isSoftware() ? 8 : Math.min(32, 96 / threads);
-        return TestPlan.bandwidth(Operation.WRITE, MESSAGE_BYTES, new TestPlan.Queues(threads, threads, depth))
-                .bothWays()
-                .verifying()
-                .lasting(new RunLength.Endless(SoakSpec.RESOLUTION));
+    private List<SoakedLink> alive() {
+        return links.stream().filter(link -> !link.hasFailed()).toList();
     }
 
-    private void runConnected(Link link, TestPlan plan, SoakLog history) {
-        try (Trial pings = Trial.open(link, READS);
-                Trial load = Trial.open(link, plan)) {
-            // The first run compiles the loop, which would hold up the load.
-            pings.run(READS.sizeBytes(), new RunLength.Counted(FEWEST_READS));
-            load.arm(plan.sizeBytes(), plan.length());
-            load.start();
-            history.connected();
-            while (!history.isOver()) {
-                watchInterval(load, pings, history);
+    private List<LinkLog> logs() {
+        return links.stream().map(link -> link.log).toList();
+    }
+
+    /** Does the work on all links at once, so that a distant peer's answers do not add up. */
+    private void onEach(Consumer<SoakedLink> work) {
+        List<SoakedLink> alive = alive();
+        var _ = alive.stream()
+                .gather(Gatherers.mapConcurrent(Math.max(1, alive.size()), link -> {
+                    work.accept(link);
+                    return link;
+                }))
+                .toList();
+    }
+
+    /** Brings each link to its full load, and finds out whether its adapters carry less in two-way traffic. */
+    private void prepare() {
+        Map<LinkLog, List<Sample>> trial;
+        boolean grown;
+        do {
+            trial = trialRun();
+            grown = false;
+            for (SoakedLink link : alive()) {
+                grown |= link.stopIfOutgrown(requireNonNull(trial.get(link.log)));
+            }
+        } while (grown);
+        // The first figure may be low by chance, and a second one costs less than the one-way test.
+        if (needsOneWayTest(trial) && needsOneWayTest(trialRun())) {
+            links.forEach(SoakedLink::close);
+            testOneWay(Flow.A_TO_B);
+            testOneWay(Flow.B_TO_A);
+            trialRun();
+        }
+    }
+
+    /** Starts the links that are stopped, and returns a short sample of each that works. */
+    private Map<LinkLog, List<Sample>> trialRun() {
+        alive().forEach(link -> link.attempt(link::start));
+        sampleAll();
+        sleep(TRIAL_RUN);
+        return sampleAll();
+    }
+
+    private Map<LinkLog, List<Sample>> sampleAll() {
+        Map<LinkLog, List<Sample>> samples = new ConcurrentHashMap<>();
+        onEach(link -> link.attempt(() -> {
+            List<Sample> both = link.sample();
+            link.log.noteStalls(both);
+            samples.put(link.log, both);
+        }));
+        return samples;
+    }
+
+    private boolean needsOneWayTest(Map<LinkLog, List<Sample>> trial) {
+        List<LinkLog> running = logs().stream().filter(trial::containsKey).toList();
+        ToDoubleBiFunction<LinkLog, Integer> gbps =
+                (link, side) -> requireNonNull(trial.get(link)).get(side).gbps();
+        Iterator<Optional<Ceiling>> shares = SoakLog.shares(running, gbps).iterator();
+        boolean needed = false;
+        for (LinkLog link : running) {
+            for (int side = 0; side < link.directions.size(); side++) {
+                needed |= link.directions.get(side).needsOneWayTest(gbps.applyAsDouble(link, side), shares.next());
+            }
+        }
+        return needed;
+    }
+
+    /** The links run together, so that a host which is too slow for all of them is not excused. */
+    private void testOneWay(Flow flow) {
+        Map<DirectedPair, SoakedLink> byPair = alive().stream()
+                .collect(Collectors.toMap(
+                        link -> link.run.tested(flow).pair(), link -> link, (first, _) -> first, LinkedHashMap::new));
+        Testbed.Load load = byPair.size() == 1 ? Testbed.Load.ALONE : Testbed.Load.TOGETHER;
+        for (Reading reading : testbed.write(List.copyOf(byPair.keySet()), load, MemorySpec.DEFAULT.location())) {
+            SoakedLink link = requireNonNull(byPair.get(reading.way()));
+            // The link's run reports a stall itself.
+            reading.failure().filter(failure -> !Fault.STALL.is(failure)).ifPresent(link::fail);
+            if (reading.isGood()) {
+                link.log.directions.get(flow == Flow.A_TO_B ? 0 : 1).passedOneWay(reading.gbps());
             }
         }
     }
 
-    private void watchInterval(Trial load, Trial pings, SoakLog history) {
-        Duration length = history.nextInterval();
-        Deadline end = Deadline.after(length);
-        requireRunning(load, Deadline.after(length.dividedBy(2)), history);
-        try {
-            List<Double> nanos = pings.run(READS.sizeBytes(), new RunLength.Counted(reads))
-                    .getFirst()
-                    .roundTripNanos();
-            double mean = nanos.stream().mapToDouble(sample -> sample).average().orElseThrow();
-            reads = Math.clamp(
-                    (long) Math.min(32.0 * reads, READ_SHARE * spec.interval().toNanos() / mean),
-                    FEWEST_READS,
-                    Limits.KEPT_SAMPLES);
-            history.latencies(nanos);
-        } catch (TrialException e) {
-            // The load's failure may be the graver one.
-            requireRunning(load, Deadline.after(Duration.ZERO), history);
-            throw e;
+    private void soak(Campaign campaign, Runnable publishEvents) {
+        if (alive().isEmpty()) {
+            return;
         }
-        requireRunning(load, end, history);
-        history.progress(load.sample());
-    }
-
-    private static void requireRunning(Trial load, Deadline until, SoakLog history) {
-        try {
-            if (load.hasEnded(until)) {
-                load.finish();
-                throw new RunException("the traffic ended early");
-            }
-        } catch (Agent.Interrupted e) {
-            // The report covers the part of an interval too.
-            boolean interrupted = Thread.interrupted();
+        listener.started(links.stream().map(link -> link.run.link()).toList());
+        sampleAll();
+        SoakLog history = new SoakLog(spec, Clock.SYSTEM, logs());
+        log = history;
+        for (int turn = 0; !history.isOver() && !alive().isEmpty(); turn++) {
+            Deadline end = Deadline.after(history.nextInterval());
             try {
-                history.progress(load.sample());
-            } finally {
-                if (interrupted) {
+                // The reads keep a CPU busy, so the links take turns.
+                alive().get(turn % alive().size()).startReads();
+                while (!end.hasPassed() && !alive().isEmpty()) {
+                    sleep(Duration.ofMillis(Math.min(TICK.toMillis(), end.remainingMillis())));
+                    alive().forEach(SoakedLink::supervise);
+                    publishEvents.run();
+                }
+            } catch (Agent.Interrupted e) {
+                // The report covers the part of an interval too.
+                Thread.interrupted();
+                try {
+                    endInterval(history);
+                } finally {
                     Thread.currentThread().interrupt();
                 }
+                throw e;
             }
-            throw e;
+            endInterval(history);
+            publishEvents.run();
+            campaign.readPorts().forEach(listener::event);
+        }
+    }
+
+    private void endInterval(SoakLog history) {
+        onEach(link -> link.endInterval(spec.interval()));
+        listener.interval(history.endInterval());
+    }
+
+    private static void sleep(Duration time) {
+        Deadline.after(time).await();
+        if (Thread.currentThread().isInterrupted()) {
+            throw new Agent.Interrupted();
         }
     }
 
     @Override
-    public String summary(List<LinkRun> links) {
+    public String summary(List<LinkRun> runs) {
         return requireNonNull(log).summary();
     }
 }

@@ -8,7 +8,7 @@ import rdmabench.agent.protocol.Limits;
 /**
  * A soak as the user asked for it.
  *
- * @param interval how often it reports, and reads the counters
+ * @param interval how often it reports, judges the rate and reads the counters
  * @param maxStall the longest that traffic may stand still
  */
 public record SoakSpec(Duration duration, Duration interval, Duration maxStall) {

@@ -1,4 +1,4 @@
-/** Hours of verified traffic on one link, watched for stalls, flaps and errors. */
+/** Hours of traffic at line rate between two hosts, watched for sags, stalls, flaps and errors. */
 @NullMarked
 package rdmabench.soak;
 

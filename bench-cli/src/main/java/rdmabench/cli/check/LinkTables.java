@@ -141,16 +141,24 @@ final class LinkTables {
                 && List.of(flows).contains(each.flow());
     }
 
-    private static List<Column> columns(boolean soak) {
+    private static List<Column> columns() {
         Measurement.Purpose first = Measurement.Purpose.FIRST_TRY;
         Measurement.Memory host = Measurement.Memory.HOST;
         return List.of(
-                new Column("write ->", soak, large(Operation.WRITE, first, host, Flow.A_TO_B)),
-                new Column("write <-", soak, large(Operation.WRITE, first, host, Flow.B_TO_A)),
+                new Column("write ->", false, large(Operation.WRITE, first, host, Flow.A_TO_B)),
+                new Column("write <-", false, large(Operation.WRITE, first, host, Flow.B_TO_A)),
                 new Column(
                         "together ->", true, large(Operation.WRITE, Measurement.Purpose.TOGETHER, host, Flow.A_TO_B)),
                 new Column(
                         "together <-", true, large(Operation.WRITE, Measurement.Purpose.TOGETHER, host, Flow.B_TO_A)),
+                new Column(
+                        "unverified ->",
+                        true,
+                        large(Operation.WRITE, Measurement.Purpose.UNVERIFIED, host, Flow.A_TO_B)),
+                new Column(
+                        "unverified <-",
+                        true,
+                        large(Operation.WRITE, Measurement.Purpose.UNVERIFIED, host, Flow.B_TO_A)),
                 new Column(
                         "verified ->", true, large(Operation.WRITE, Measurement.Purpose.VERIFIED, host, Flow.A_TO_B)),
                 new Column(
@@ -171,7 +179,7 @@ final class LinkTables {
     /** A row for each link, and the host's total. */
     static String ofSeveral(RunDocument run) {
         List<LinkResult> links = run.links();
-        List<Column> columns = columns(run.kind() == RunDocument.Kind.SOAK).stream()
+        List<Column> columns = columns().stream()
                 .filter(column ->
                         links.stream().anyMatch(link -> column.of(link).isPresent()))
                 .toList();

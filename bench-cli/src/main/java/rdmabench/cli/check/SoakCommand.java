@@ -10,7 +10,6 @@ import picocli.CommandLine.Option;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
 import rdmabench.cli.Subcommand;
-import rdmabench.diagnosis.Expectations;
 import rdmabench.model.RunDocument;
 import rdmabench.soak.Soak;
 import rdmabench.soak.SoakSpec;
@@ -18,14 +17,17 @@ import rdmabench.soak.SoakSpec;
 /** {@code rdmabench soak}. */
 @Command(
         name = "soak",
-        description = "Hours of verified traffic both ways, watching for stalls, flaps and errors.",
+        description = "Keep every link to a host full for hours. Finds a sagging rate, stalls, flaps and corrupt data.",
         footer =
-                "%nCtrl-C gives the report so far. Exit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run to its end.")
+                "%nCtrl-C gives the report so far. Exit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not finish or could not tell.")
 public final class SoakCommand implements Subcommand {
     private static final Duration SHORT_SOAK = Duration.ofMinutes(2);
 
     @Mixin
     private LinkOptions link;
+
+    @Mixin
+    private RateOptions rate;
 
     @Option(
             names = "--duration",
@@ -38,7 +40,8 @@ public final class SoakCommand implements Subcommand {
             names = "--interval",
             paramLabel = "TIME",
             converter = Durations.class,
-            description = "The time between lines (default: 10s, or 1s in a soak of up to 2m).")
+            description =
+                    "The time between lines. The rate of each interval is judged (default: 10s, or 1s in a soak of up to 2m).")
     private @Nullable Duration interval;
 
     @Option(
@@ -54,6 +57,10 @@ public final class SoakCommand implements Subcommand {
         SoakSpec spec = new SoakSpec(
                 duration, interval == null ? Collections.min(List.of(usual, duration)) : interval, maxStall);
         return link.run(
-                console, document, Expectations.DEFAULT, false, (people, _) -> new Soak(spec, new SoakLines(people)));
+                console,
+                document,
+                rate.toSpec(null),
+                false,
+                (people, testbed) -> new Soak(spec, testbed, new SoakLines(people)));
     }
 }

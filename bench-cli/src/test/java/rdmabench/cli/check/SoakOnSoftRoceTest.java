@@ -13,7 +13,7 @@ import rdmabench.model.RunEvent;
 @Tag("rxe")
 @Tag("slow")
 class SoakOnSoftRoceTest {
-    private static final String FIRST_LINE = "out, Gb/s";
+    private static final String FIRST_LINE = "0:00:0";
 
     @Test
     void aFlapIsRecordedAndTheSoakGoesOnAndFails() {

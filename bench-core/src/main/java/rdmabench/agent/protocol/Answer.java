@@ -78,6 +78,15 @@ public sealed interface Answer {
      * A stretch of an endless run.
      *
      * @param longestStallNanos the longest that none of this end's messages completed, counting a stall under way
+     * @param delayedNanos how long the loop waited for a CPU or was paused; an upper bound
+     * @param longestGapNanos the longest time between two readings of the loop's count, which bounds any one delay
      */
-    record Progress(long nanos, long sentMessages, long receivedMessages, long longestStallNanos) implements Answer {}
+    record Progress(
+            long nanos,
+            long sentMessages,
+            long receivedMessages,
+            long longestStallNanos,
+            long delayedNanos,
+            long longestGapNanos)
+            implements Answer {}
 }

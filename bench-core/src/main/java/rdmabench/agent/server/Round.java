@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import rdmabench.agent.protocol.Answer;
+import rdmabench.agent.protocol.Limits;
 import rdmabench.control.PeerState;
 import rdmabench.endpoint.Oversight;
 import rdmabench.model.Latency;
@@ -17,6 +18,7 @@ import rdmabench.os.RunException;
 import rdmabench.os.ThreadTimes;
 import rdmabench.result.BandwidthResult;
 import rdmabench.result.Throughput;
+import rdmabench.spec.RunLength;
 
 /** Oversees one run on an agent: holds it at the start line, ends it in time, and follows an endless one. */
 final class Round implements Oversight {
@@ -25,6 +27,10 @@ final class Round implements Oversight {
 
     private final Job job;
     private final Duration longest;
+
+    /** Readings of an endless run that are further apart than this show that the loop or the process was held up. */
+    private final long usualGapNanos;
+
     private final CountDownLatch started = new CountDownLatch(1);
     private CompletableFuture<Answer> outcome = armed;
     private volatile Deadline end = Deadline.NEVER;
@@ -39,10 +45,17 @@ final class Round implements Oversight {
     private long received;
     private long stallNanos;
     private long longestStallNanos;
+    private long pausedNanos;
+    private long ranNanos;
+    private long longestGapNanos;
+    private long waitedNanosAtSample;
 
-    Round(Job job, Duration longest) {
+    Round(Job job, RunLength length, Duration timeout) {
+        this.usualGapNanos = length instanceof RunLength.Endless endless
+                ? 2 * endless.interval().toNanos()
+                : 0;
         this.job = job;
-        this.longest = longest;
+        this.longest = Limits.longestRun(length, timeout);
     }
 
     /** A run that fails before it is ready answers the arming with its failure. */
@@ -115,12 +128,36 @@ final class Round implements Oversight {
         nanos += leading.windowNanos();
         sent += result.sent().map(Throughput::messages).orElse(0L);
         received += result.received().map(Throughput::messages).orElse(0L);
-        stallNanos = leading.messages() == 0 ? stallNanos + leading.windowNanos() : 0;
-        longestStallNanos = Math.max(longestStallNanos, stallNanos);
+        long gap = leading.windowNanos();
+        pausedNanos += gap > usualGapNanos ? gap : 0;
+        longestGapNanos = Math.max(longestGapNanos, gap);
+        if (leading.messages() == 0 && loopHasRun()) {
+            // A loop that was paused may not have polled yet. So a long gap counts only if the next reading finds
+            // nothing either.
+            longestStallNanos = Math.max(longestStallNanos, stallNanos + Math.min(gap, usualGapNanos));
+        }
+        stallNanos = leading.messages() == 0 ? stallNanos + gap : 0;
+    }
+
+    /** Whether the loop has had a CPU since the last call. A loop that has not may have completions waiting. */
+    private boolean loopHasRun() {
+        long before = ranNanos;
+        ranNanos = times.get().ranNanos();
+        return ranNanos > before || ranNanos == 0;
     }
 
     synchronized Answer sample() {
-        Answer progress = new Answer.Progress(nanos, sent, received, longestStallNanos);
+        long waited = times.get().since(timesAtStart).waitedNanos();
+        Answer progress = new Answer.Progress(
+                nanos,
+                sent,
+                received,
+                longestStallNanos,
+                pausedNanos + Math.max(0, waited - waitedNanosAtSample),
+                longestGapNanos);
+        waitedNanosAtSample = waited;
+        pausedNanos = 0;
+        longestGapNanos = 0;
         nanos = 0;
         sent = 0;
         received = 0;

@@ -116,7 +116,7 @@ final class TestEnd {
     CompletableFuture<Answer> arm(Command.Arm command) {
         Limits.check(order.plan(), command.length());
         require(!spec.workload().isPassive(order.role()), "this end takes no part in the runs");
-        Round next = new Round(job, Limits.longestRun(command.length(), spec.timeout()));
+        Round next = new Round(job, command.length(), spec.timeout());
         next.follow(job.submit(() -> {
             require(knowsPeer, "the test is not connected");
             return run(requireNonNull(endpoint), command, next);
