@@ -1,7 +1,9 @@
 package rdmabench.cli;
 
-import java.nio.charset.StandardCharsets;
+import static rdmabench.spec.InvalidSpecException.require;
+
 import java.nio.file.Path;
+import java.util.List;
 
 /** Where an option sends a result: a file, or standard output. */
 public record Destination(String name) {
@@ -11,15 +13,23 @@ public record Destination(String name) {
         return name.equals(STANDARD_OUTPUT);
     }
 
-    public boolean isSameAs(Path other) {
-        return !isStandardOutput()
-                && Path.of(name)
-                        .toAbsolutePath()
-                        .normalize()
-                        .equals(other.toAbsolutePath().normalize());
+    /** Whether both names lead to one file, also through links. */
+    public boolean isSameAs(Destination other) {
+        return (isStandardOutput() || other.isStandardOutput())
+                ? equals(other)
+                : new OutputFile(Path.of(name)).isSameAs(Path.of(other.name));
     }
 
-    /** Fails now what would otherwise fail only after the run. */
+    /** Refuses to overwrite a file that the command reads. */
+    public void protect(List<Path> inputs) {
+        for (Path input : inputs) {
+            require(
+                    isStandardOutput() || !new OutputFile(Path.of(name)).isSameAs(input),
+                    "writing " + name + " would overwrite the run " + input);
+        }
+    }
+
+    /** Fails before the run if the file cannot be written. */
     public void check() {
         if (!isStandardOutput()) {
             OutputFile.checked(Path.of(name));
@@ -29,8 +39,7 @@ public record Destination(String name) {
     /** Writes UTF-8, whatever the locale. */
     public void write(String text, Console console) {
         if (isStandardOutput()) {
-            console.out().writeBytes(text.stripTrailing().getBytes(StandardCharsets.UTF_8));
-            console.println("");
+            console.printDocument(text.stripTrailing());
         } else {
             new OutputFile(Path.of(name)).write(text);
         }

@@ -55,7 +55,7 @@ public final class FindingText {
     }
 
     /** Such as {@code gpu01 mlx5_0:1, mlx5_1:1; gpu02 mlx5_0:1}. */
-    private static String places(List<Finding> group) {
+    public static String places(List<Finding> group) {
         List<Finding> distinct = groupBy(group, Finding::place).values().stream()
                 .map(List::getFirst)
                 .toList();

@@ -2,9 +2,9 @@ package rdmabench.cli;
 
 import static rdmabench.spec.InvalidSpecException.require;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -30,15 +30,26 @@ public final class ResultFiles {
      * @return where the command prints for people: standard error, if a document takes standard output
      */
     public Console prepare(Console console) {
-        List<Destination> all = Stream.of(json, html, junit)
-                .filter(Objects::nonNull)
-                .map(Destination::new)
-                .toList();
-        require(Set.copyOf(all).size() == all.size(), "--json, --html and --junit each need a file of their own");
+        List<Destination> all = destinations();
+        require(
+                all.stream().allMatch(one -> all.stream().filter(one::isSameAs).count() == 1),
+                "--json, --html and --junit each need a file of their own");
         all.forEach(Destination::check);
         return all.stream().anyMatch(Destination::isStandardOutput)
                 ? new Console(console.err(), console.err())
                 : console;
+    }
+
+    /** Refuses to overwrite a file that the command reads. */
+    public void protect(List<Path> inputs) {
+        destinations().forEach(destination -> destination.protect(inputs));
+    }
+
+    private List<Destination> destinations() {
+        return Stream.of(json, html, junit)
+                .filter(Objects::nonNull)
+                .map(Destination::new)
+                .toList();
     }
 
     /** Writes each file that was asked for, whole or not at all. It takes the command's own console. */

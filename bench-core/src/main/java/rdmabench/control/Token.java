@@ -39,6 +39,8 @@ public final class Token {
 
     public Token(String text) {
         require(!text.isBlank(), "the token is empty");
+        // Each byte that could not be decoded became this character, so different tokens would be equal.
+        require(text.indexOf('\uFFFD') < 0, "the token is not UTF-8 text");
         key = new SecretKeySpec(text.strip().getBytes(StandardCharsets.UTF_8), ALGORITHM);
     }
 

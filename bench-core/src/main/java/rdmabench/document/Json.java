@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -104,6 +105,7 @@ public final class Json {
 
     /** One link at a time, because a tree of a large fabric's links would take several times the file's size. */
     private static void readLinks(JsonParser parser, List<LinkResult> links) {
+        Map<Object, Object> seen = new HashMap<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             String place = ".links[" + links.size() + "]";
             if (!(parser.readValueAsTree() instanceof ObjectNode link)) {
@@ -111,11 +113,30 @@ public final class Json {
             }
             try {
                 Migration.ofLink(link);
-                links.add(MAPPER.treeToValue(link, LinkResult.class));
+                links.add(compact(MAPPER.treeToValue(link, LinkResult.class), seen));
             } catch (JacksonException e) {
                 throw new RunException(describe(place, e), e);
             }
         }
+    }
+
+    /** A fabric repeats each port and its settings in many links. They are held once. */
+    private static LinkResult compact(LinkResult link, Map<Object, Object> seen) {
+        return new LinkResult(
+                shared(link.a(), seen),
+                shared(link.b(), seen),
+                shared(link.rail(), seen),
+                shared(link.settings(), seen),
+                shared(link.ceiling(), seen),
+                link.bitErrorRate(),
+                link.endurance(),
+                link.measurements(),
+                link.failures());
+    }
+
+    @SuppressWarnings("unchecked") // An equal value has the same type.
+    private static <T> T shared(T value, Map<Object, Object> seen) {
+        return (T) seen.computeIfAbsent(value, _ -> value);
     }
 
     private static void requireKnownVersion(JsonNode root) {

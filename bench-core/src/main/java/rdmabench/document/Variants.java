@@ -16,7 +16,7 @@ public final class Variants {
         return of(measurement.memory(), measurement.purpose());
     }
 
-    static Optional<String> of(Measurement.Memory memory, Measurement.Purpose purpose) {
+    public static Optional<String> of(Measurement.Memory memory, Measurement.Purpose purpose) {
         Optional<String> words = Optional.ofNullable(
                 switch (purpose) {
                     case FIRST_TRY -> null;

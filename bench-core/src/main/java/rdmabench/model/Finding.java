@@ -1,6 +1,7 @@
 package rdmabench.model;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -42,6 +43,11 @@ public record Finding(
             String evidence,
             String remedy) {
         this(code, severity, host, port, summary, evidence, remedy, List.of());
+    }
+
+    public Finding {
+        // A finding that was read from a document has none.
+        hints = Objects.requireNonNullElse(hints, List.of());
     }
 
     public boolean fails() {

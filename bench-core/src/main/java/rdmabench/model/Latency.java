@@ -9,6 +9,7 @@ import rdmabench.result.LatencyResult;
  * The distribution of a latency run, in microseconds. The optional parts are those that perftest's text may lack.
  *
  * @param oneWay whether each sample is half of a round trip
+ * @param meanUs NaN if it was read from an old release of perftest, which prints none
  * @param percentiles the cumulative histogram, in ascending order from the minimum (0) to the maximum (100)
  * @param sampleMediansUs the medians of several short runs of this test, which show its spread; empty if it ran once
  */

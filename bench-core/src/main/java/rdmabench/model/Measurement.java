@@ -42,13 +42,15 @@ public record Measurement(
         }
     }
 
-    /** Each {@link Transport}, and TCP. */
+    /** Each {@link Transport}, the two that only perftest's logs have, and TCP. */
     public enum Protocol {
         RC,
         UC,
         UD,
         XRC,
         RAW_PACKET,
+        DC,
+        SRD,
         TCP;
 
         public static Protocol of(Transport transport) {

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  * @param checks each rule that was applied, passed or not; they are the cases of a JUnit report
  * @param links one for each pair of ports that was measured; a pair that was measured again appears again
  * @param events in order of time
+ * @param comparisons the figures of {@code compare}; empty for other commands
  */
 public record RunDocument(
         int schemaVersion,
@@ -34,7 +35,8 @@ public record RunDocument(
         List<Check> checks,
         List<LinkResult> links,
         List<HostResult> hosts,
-        List<RunEvent> events) {
+        List<RunEvent> events,
+        List<ComparedFigure> comparisons) {
     public static final int SCHEMA_VERSION = 1;
 
     /** The command that made the run. {@code PERFTEST} is any of perftest's commands, ours or the C ones. */
@@ -72,7 +74,8 @@ public record RunDocument(
                 checks,
                 List.copyOf(others),
                 hosts,
-                events);
+                events,
+                comparisons);
     }
 
     /** The command's first word sets the run's {@link Kind}. */
@@ -90,6 +93,7 @@ public record RunDocument(
         private final List<LinkResult> links = new ArrayList<>();
         private final Map<String, HostResult> hosts = new LinkedHashMap<>();
         private final List<RunEvent> events = new ArrayList<>();
+        private List<ComparedFigure> comparisons = List.of();
         private Optional<Coverage> coverage = Optional.empty();
         private Predicate<Hint.Option> options = _ -> false;
 
@@ -110,6 +114,10 @@ public record RunDocument(
 
         public synchronized void coverage(Coverage ports) {
             coverage = Optional.of(ports);
+        }
+
+        public synchronized void comparisons(List<ComparedFigure> figures) {
+            comparisons = List.copyOf(figures);
         }
 
         public synchronized void check(Check check) {
@@ -143,7 +151,8 @@ public record RunDocument(
                     List.copyOf(checks),
                     List.copyOf(links),
                     List.copyOf(hosts.values()),
-                    events.stream().sorted(Comparator.comparing(RunEvent::time)).toList());
+                    events.stream().sorted(Comparator.comparing(RunEvent::time)).toList(),
+                    comparisons);
         }
     }
 }

@@ -1,94 +1,119 @@
 package rdmabench.cli.compare;
 
-import static rdmabench.spec.InvalidSpecException.require;
-
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rdmabench.cli.Console;
 import rdmabench.cli.ExitStatus;
+import rdmabench.cli.FindingText;
+import rdmabench.cli.ResultFiles;
 import rdmabench.cli.Subcommand;
 import rdmabench.cli.TextTable;
+import rdmabench.cli.report.ComparisonTable;
 import rdmabench.cli.report.SavedRun;
-import rdmabench.cli.report.Wording;
+import rdmabench.model.ComparedFigure;
+import rdmabench.model.Finding;
+import rdmabench.model.PortRef;
 import rdmabench.model.RunDocument;
 import rdmabench.model.Verdict;
 import rdmabench.os.RunException;
 
-/** Fails when a run is slower than its baseline. */
-@Command(name = "compare", description = "Set two runs side by side, and fail on a regression")
+/** Fails when a run is slower than its baseline, or lacks a figure that the baseline has. */
+@Command(name = "compare", description = "Compare a run with its baseline, and fail on a regression")
 public final class CompareCommand implements Subcommand {
+    private static final int MOST_ROWS = 100;
+    private static final int MOST_FINDINGS = 8;
+
     @Parameters(
-            index = "0",
-            paramLabel = "BASE",
-            description = "The baseline: a file that --json wrote, or the saved output of perftest.")
-    private String baseFile = "";
+            arity = "2..*",
+            paramLabel = "BASE... NEW",
+            hideParamSyntax = true,
+            description = "One or more baselines, then the run to judge. Each is a file that --json or --out_json"
+                    + " wrote, or the saved output of perftest.")
+    private List<Path> files = List.of();
 
-    @Parameters(index = "1", paramLabel = "NEW", description = "The run to judge, in either form.")
-    private String newFile = "";
+    @Mixin
+    private Tolerances tolerances = new Tolerances();
 
-    @Option(
-            names = "--tolerance",
-            paramLabel = "PERCENT",
-            description = "How much worse a bandwidth or a median latency may be (5).")
-    private String tolerance = "5";
+    @Option(names = "--only-common", description = "Do not fail because the new run lacks a figure of the baseline.")
+    private boolean onlyCommon;
+
+    @Mixin
+    private ResultFiles results = new ResultFiles();
 
     @Override
-    public ExitStatus run(Console console, RunDocument.Builder unused) {
-        require(
-                tolerance.matches("\\d{1,2}(\\.\\d+)?%?"),
-                "--tolerance must be a percentage under 100, such as 5 or 2.5, not " + tolerance);
-        String percent = tolerance.replace("%", "");
-        RunDocument base = SavedRun.read(Path.of(baseFile)).document();
-        RunDocument latest = SavedRun.read(Path.of(newFile)).document();
-        Comparison comparison = new Comparison(base, latest);
-        boolean unfinished = latest.verdict() == Verdict.ERROR;
-        if (comparison.pairs().isEmpty()) {
-            throw new RunException("the runs have nothing in common: " + baseFile + " has " + contents(base) + ", and "
-                    + newFile + " has " + contents(latest));
+    public ExitStatus run(Console console, RunDocument.Builder builder) {
+        results.protect(files);
+        Console text = results.prepare(console);
+        List<RunDocument> runs =
+                SavedRun.readAll(files).stream().map(SavedRun::document).toList();
+        List<Match> matches = Matching.of(runs);
+        Comparison comparison = new Comparison(tolerances, onlyCommon, softwarePorts(runs));
+        Outcomes outcomes = new Outcomes(
+                runs.subList(0, runs.size() - 1),
+                runs.getLast(),
+                matches.stream().map(comparison::judge).toList());
+        builder.comparisons(outcomes.figures());
+        RunDocument document = builder.build(outcomes.verdict(), outcomes.summary(), false);
+        results.write(document, console);
+        if (outcomes.compared() == 0 && document.verdict() == Verdict.ERROR) {
+            throw new RunException(document.summary());
         }
-        double share = Double.parseDouble(percent) / 100;
-        long regressions = comparison.pairs().stream()
-                .filter(pair -> pair.isRegression(share))
-                .count();
-        // A link that broke has lost its worst figures, so those that are left prove nothing.
-        boolean failed =
-                latest.verdict() == Verdict.FAIL && (base.verdict() != Verdict.FAIL || comparison.onlyInBase() > 0);
-        Verdict verdict = regressions > 0 || failed ? Verdict.FAIL : unfinished ? Verdict.ERROR : Verdict.PASS;
-        console.println(verdict + ": "
-                + (verdict == Verdict.ERROR
-                        ? "the new run did not finish"
-                        : (failed ? "the new run failed; " : "") + regressions + " of "
-                                + comparison.pairs().size() + " figures worse by more than " + percent + "%"));
-        if (latest.verdict() != Verdict.PASS) {
-            console.println(
-                    "The new run's own verdict is " + latest.verdict() + ": " + Console.printable(latest.summary()));
-        }
-        TextTable figures = new TextTable().row("Test", "Direction", "Size", "Base", "New", "Change");
-        comparison.pairs().forEach(pair -> figures.row(pair.row(share)));
-        console.println("\n" + figures + "\n");
-        if (comparison.onlyInBase() + comparison.onlyInNew() > 0) {
-            console.println("Not compared: " + comparison.onlyInBase() + " only in the base, " + comparison.onlyInNew()
-                    + " only in the new run.");
-        }
-        List<List<String>> differences = new SetupDifferences(base, latest).of(comparison.pairs());
-        TextTable setup = new TextTable().row("Set-up", "Base", "New");
-        differences.forEach(setup::row);
-        console.println(
-                differences.isEmpty() ? "The set-up is the same, as far as both runs record it." : setup.toString());
-        return ExitStatus.of(verdict);
+        text.printDocument(String.join(
+                "\n\n", headline(document, runs), table(outcomes), setup(SetupDifferences.of(runs, matches))));
+        return ExitStatus.of(document.verdict());
     }
 
-    private static String contents(RunDocument run) {
-        List<String> all = run.links().stream()
-                .flatMap(link -> link.measurements().stream()
-                        .map(each -> Wording.test(each) + " at " + Wording.size(each.sizeBytes()) + " ("
-                                + Wording.direction(link, each.flow()) + ")"))
-                .toList();
-        return all.isEmpty()
-                ? "no measurement"
-                : all.getFirst() + (all.size() > 1 ? " and " + (all.size() - 1) + " more" : "");
+    private static Set<PortRef> softwarePorts(List<RunDocument> runs) {
+        return runs.stream()
+                .flatMap(run -> SetupDifferences.ends(run).values().stream())
+                .filter(end -> end.adapter().software())
+                .map(PortRef::of)
+                .collect(Collectors.toSet());
+    }
+
+    private String headline(RunDocument document, List<RunDocument> runs) {
+        List<String> lines = new ArrayList<>(List.of(document.verdict() + ": " + document.summary()));
+        for (int i = 0; i < runs.size(); i++) {
+            RunDocument run = runs.get(i);
+            if (run.verdict() != Verdict.PASS) {
+                lines.add("The verdict of " + files.get(i) + " is " + run.verdict() + ": " + run.summary());
+            }
+        }
+        return lines.stream().map(Console::printable).collect(Collectors.joining("\n"));
+    }
+
+    private static String table(Outcomes outcomes) {
+        TextTable table = new TextTable().row(ComparisonTable.HEADINGS);
+        ComparisonTable.rows(outcomes.figures(), MOST_ROWS).forEach(table::row);
+        StringJoiner text = new StringJoiner("\n").add(table.toString());
+        if (outcomes.figures().size() > MOST_ROWS) {
+            text.add("These are the worst " + MOST_ROWS + " of "
+                    + outcomes.figures().size() + " figures. --json has them all.");
+        }
+        if (outcomes.count(ComparedFigure.Outcome.MISSING) > 0) {
+            text.add("\nA MISSING figure was not measured in the new run, so it is not known to be good.")
+                    .add("Repeat the run, or give --only-common to judge only the figures that both runs have.");
+            // They say why, such as a CPU that was too busy to measure on.
+            FindingText.groups(outcomes.latest().findings()).stream()
+                    .filter(group -> group.getFirst().severity() != Finding.Severity.INFO)
+                    .limit(MOST_FINDINGS)
+                    .forEach(group -> text.add(
+                            "The new run reports: " + FindingText.lines(group).getFirst()));
+        }
+        return text.toString();
+    }
+
+    private static String setup(List<List<String>> differences) {
+        TextTable table = new TextTable().row("Set-up", "Baseline", "New", "Where");
+        differences.forEach(table::row);
+        return differences.isEmpty() ? "The set-up is the same, as far as the runs record it." : table.toString();
     }
 }

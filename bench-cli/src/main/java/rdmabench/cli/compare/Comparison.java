@@ -1,152 +1,144 @@
 package rdmabench.cli.compare;
 
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.cli.report.Wording;
+import rdmabench.model.Bandwidth;
+import rdmabench.model.ComparedFigure;
 import rdmabench.model.Flow;
 import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
-import rdmabench.model.RunDocument;
+import rdmabench.model.PortRef;
+import rdmabench.spec.Metric;
 
-/** Matches the measurements of two runs. */
-final class Comparison {
-    /** The last digit of a latency that perftest prints. */
-    private static final double RESOLUTION_US = 0.01;
+/**
+ * Judges a figure against its baseline. It has regressed if it is worse by more than the tolerance and by more than the
+ * noise.
+ *
+ * <p>For example, the baseline is 390 Gb/s with a lower quartile of 386, and the new run is 366 with an upper quartile of
+ * 370. The noise is 4 + 4 Gb/s, or 2.1%. The drop of 6.2% is more than that and more than 5%, so it fails.
+ */
+record Comparison(Tolerances tolerances, boolean onlyCommon, Set<PortRef> softwarePorts) {
+    /** The last digit of a latency that perftest prints, and a little for rounding. */
+    private static final double RESOLUTION_US = 0.0101;
 
-    record Sample(LinkResult link, Measurement measurement) {
-        double figure() {
-            return measurement
-                    .latency()
-                    .map(Latency::typicalUs)
-                    .orElseGet(() -> measurement.bandwidth().orElseThrow().gbps());
+    ComparedFigure judge(Match match) {
+        List<Figure> baselines =
+                match.baselines().stream().map(run -> figure(match, run)).toList();
+        if (match.latest().isEmpty()) {
+            return result(
+                    match,
+                    OptionalDouble.of(Figure.medianOf(baselines).value()),
+                    OptionalDouble.empty(),
+                    OptionalDouble.empty(),
+                    onlyCommon ? ComparedFigure.Outcome.NOT_COMPARED : ComparedFigure.Outcome.MISSING);
         }
+        Figure latest = figure(match, match.latest());
+        return baselines.isEmpty()
+                ? result(
+                        match,
+                        OptionalDouble.empty(),
+                        OptionalDouble.of(latest.value()),
+                        OptionalDouble.empty(),
+                        ComparedFigure.Outcome.NOT_COMPARED)
+                : judge(match, baselines, latest);
     }
 
-    /** The same test in both runs. It is named by its ports where a run has several pairs of them. */
-    record Pair(Sample base, Sample latest, boolean byPorts) {
-        private boolean isLatency() {
-            return base.measurement().latency().isPresent();
+    private ComparedFigure judge(Match match, List<Figure> baselines, Figure latest) {
+        Figure base = Figure.medianOf(baselines);
+        boolean latency = match.test().metric() == Metric.LATENCY;
+        LinkResult link = match.example().link();
+        boolean software = softwarePorts.contains(link.a()) || softwarePorts.contains(link.b());
+        double tolerance =
+                Math.max(base.value() * tolerances.percentFor(match, software) / 100, latency ? RESOLUTION_US : 0);
+        double noise = Math.max(base.spread(latency) + latest.spread(!latency), Figure.noiseBetween(baselines));
+        double worse = latency ? latest.value() - base.value() : base.value() - latest.value();
+        return result(
+                match,
+                OptionalDouble.of(base.value()),
+                OptionalDouble.of(latest.value()),
+                base.value() > 0
+                        ? OptionalDouble.of(100 * Math.max(tolerance, noise) / base.value())
+                        : OptionalDouble.empty(),
+                worse <= tolerance
+                        ? ComparedFigure.Outcome.PASS
+                        : worse <= noise ? ComparedFigure.Outcome.WITHIN_NOISE : ComparedFigure.Outcome.REGRESSION);
+    }
+
+    private static ComparedFigure result(
+            Match match,
+            OptionalDouble baseline,
+            OptionalDouble latest,
+            OptionalDouble allowedPercent,
+            ComparedFigure.Outcome outcome) {
+        return new ComparedFigure(
+                match.test(),
+                match.example().measurement().sizeBytes(),
+                match.from(),
+                match.to(),
+                match.flow() == Flow.BOTH,
+                match.settings(),
+                Wording.unit(match.example().measurement()),
+                baseline,
+                latest,
+                allowedPercent,
+                outcome);
+    }
+
+    /** One run's figure. A fabric's port counts with its best partner, and a retested link with its best try. */
+    private static Figure figure(Match match, List<Sample> run) {
+        // A timed run of perftest gives only a mean, which must not be held against a median.
+        boolean byMean = match.test().metric() == Metric.LATENCY && comparesMeans(match);
+        Function<Sample, Figure> figure = sample -> figure(sample.measurement(), byMean);
+        if (match.test().purpose() == Measurement.Purpose.INCAST) {
+            double sum = run.stream().map(figure).mapToDouble(Figure::value).sum();
+            return new Figure(sum, List.of(sum));
         }
+        Stream<Figure> tries = match.port().isPresent()
+                ? run.stream().map(figure)
+                : run.stream()
+                        .collect(Collectors.groupingBy(
+                                sample -> sample.measurement().purpose(),
+                                Collectors.mapping(figure, Collectors.toList())))
+                        .values()
+                        .stream()
+                        .map(Figure::medianOf);
+        Comparator<Figure> rising = Comparator.comparingDouble(Figure::value);
+        return tries.max(match.test().metric() == Metric.LATENCY ? rising.reversed() : rising)
+                .orElseThrow();
+    }
 
-        /** A timed run of perftest gives only a mean, which must not be held against a median. */
-        private double figure(Sample sample) {
-            boolean byMean = Stream.of(base, latest)
-                    .flatMap(each -> each.measurement().latency().stream())
-                    .anyMatch(latency -> latency.percentileUs(50).isEmpty());
-            return byMean ? sample.measurement().latency().orElseThrow().meanUs() : sample.figure();
+    private static boolean comparesMeans(Match match) {
+        List<Latency> all = match.all()
+                .flatMap(sample -> sample.measurement().latency().stream())
+                .toList();
+        return all.stream().anyMatch(latency -> latency.percentileUs(50).isEmpty())
+                && all.stream().noneMatch(latency -> Double.isNaN(latency.meanUs()));
+    }
+
+    private static Figure figure(Measurement measurement, boolean byMean) {
+        if (measurement.latency().isPresent()) {
+            Latency latency = measurement.latency().get();
+            return byMean && latency.percentileUs(50).isPresent()
+                    ? figure(latency.meanUs(), List.of())
+                    : figure(latency.typicalUs(), latency.sampleMediansUs());
         }
-
-        boolean isRegression(double tolerance) {
-            double before = figure(base);
-            double after = figure(latest);
-            return isLatency()
-                    ? after > before * (1 + tolerance) && after - before > RESOLUTION_US * 1.001
-                    : after < before * (1 - tolerance);
-        }
-
-        List<String> row(double tolerance) {
-            Measurement measurement = latest.measurement();
-            String unit = isLatency() ? " us" : " Gb/s";
-            return List.of(
-                    Wording.test(measurement),
-                    Wording.direction(latest.link(), measurement.flow()),
-                    Wording.size(measurement.sizeBytes()),
-                    Wording.number(figure(base)) + unit,
-                    Wording.number(figure(latest)) + unit,
-                    figure(base) > 0
-                            ? String.format(Locale.ROOT, "%+.1f%%", 100 * (figure(latest) / figure(base) - 1))
-                            : "",
-                    isRegression(tolerance) ? "REGRESSION" : "",
-                    byPorts ? Wording.ends(latest.link()) : "");
-        }
+        Bandwidth bandwidth = measurement.bandwidth().orElseThrow();
+        Figure gbps = figure(bandwidth.gbps(), bandwidth.samplesGbps());
+        return Wording.unit(measurement) == ComparedFigure.Unit.GBPS
+                ? gbps
+                : gbps.value() > 0
+                        ? gbps.times(bandwidth.messagesPerSecond() / gbps.value())
+                        : figure(bandwidth.messagesPerSecond(), List.of());
     }
 
-    private record Key(String ports, String test, Flow flow, int sizeBytes, int streams) {}
-
-    private final boolean byPorts;
-    private final Set<Key> runWithSeveralStreamCounts = new HashSet<>();
-    private final List<Pair> pairs = new ArrayList<>();
-    private final int onlyInBase;
-    private final int onlyInNew;
-
-    /** Runs of one link each match whatever their hosts are called, and whatever number of queue pairs each chose. */
-    Comparison(RunDocument base, RunDocument latest) {
-        byPorts = Stream.of(base, latest)
-                .anyMatch(run ->
-                        run.links().stream().map(Wording::ends).distinct().count() > 1);
-        for (RunDocument run : List.of(base, latest)) {
-            Map<Key, Integer> seen = new HashMap<>();
-            samples(run).forEach(sample -> {
-                Integer streams = seen.put(key(sample, 0), sample.measurement().streams());
-                if (streams != null && streams != sample.measurement().streams()) {
-                    runWithSeveralStreamCounts.add(key(sample, 0));
-                }
-            });
-        }
-        Map<Key, List<Sample>> before = group(base);
-        Map<Key, List<Sample>> after = group(latest);
-        after.forEach((key, repeats) -> Optional.ofNullable(before.get(key))
-                .ifPresent(earlier -> pairs.add(new Pair(median(earlier), median(repeats), byPorts))));
-        onlyInBase = before.size() - pairs.size();
-        onlyInNew = after.size() - pairs.size();
-    }
-
-    private static Stream<Sample> samples(RunDocument run) {
-        return run.links().stream().flatMap(link -> link.measurements().stream().map(each -> new Sample(link, each)));
-    }
-
-    private Key key(Sample sample, int streams) {
-        Measurement measurement = sample.measurement();
-        return new Key(
-                byPorts ? Wording.ends(sample.link()) : "",
-                Wording.test(measurement),
-                measurement.flow(),
-                measurement.sizeBytes(),
-                streams);
-    }
-
-    private Map<Key, List<Sample>> group(RunDocument run) {
-        return samples(run)
-                .collect(Collectors.groupingBy(
-                        sample -> key(
-                                sample,
-                                runWithSeveralStreamCounts.contains(key(sample, 0))
-                                        ? sample.measurement().streams()
-                                        : 0),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-    }
-
-    /** Of an even number, the worse of the middle two. */
-    private static Sample median(List<Sample> repeats) {
-        int middle =
-                repeats.getFirst().measurement().latency().isPresent() ? repeats.size() / 2 : (repeats.size() - 1) / 2;
-        return repeats.stream()
-                .sorted(Comparator.comparingDouble(Sample::figure))
-                .toList()
-                .get(middle);
-    }
-
-    List<Pair> pairs() {
-        return pairs;
-    }
-
-    int onlyInBase() {
-        return onlyInBase;
-    }
-
-    int onlyInNew() {
-        return onlyInNew;
+    private static Figure figure(double value, List<Double> samples) {
+        return new Figure(value, samples.isEmpty() ? List.of(value) : samples);
     }
 }

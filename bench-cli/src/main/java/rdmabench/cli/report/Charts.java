@@ -8,17 +8,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rdmabench.document.Json;
 import rdmabench.model.Bandwidth;
+import rdmabench.model.Flow;
 import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
+import rdmabench.model.RunDocument;
+import rdmabench.model.TestKind;
+import rdmabench.spec.Operation;
 
 /** The series that the HTML report draws, with all runs overlaid. */
 final class Charts {
     /** As many as can be told apart. The tables have the rest. */
     private static final int MAX_SERIES = 12;
+
+    private static final int MAX_LINKS = 500;
+    private static final int MAX_POINTS = 1000;
+
     /** A line through fewer sizes would suggest figures that were not measured. */
     private static final int SIZES_OF_A_SWEEP = 4;
 
@@ -35,30 +44,49 @@ final class Charts {
     }
 
     /** The measurements of one link that differ only in size. */
-    private record Group(String label, String owner, LinkResult link, List<Measurement> bySize) {}
+    private record Group(String label, String owner, LinkResult link, boolean inRailTable, List<Measurement> bySize) {}
+
+    private record Key(TestKind test, Flow flow, int tcpStreams) {}
 
     private final List<Group> groups = new ArrayList<>();
 
     Charts(List<SavedRun> runs) {
         for (SavedRun run : runs) {
-            boolean severalPairs = run.document().links().stream()
-                            .map(Wording::ends)
+            RunDocument document = run.document();
+            boolean severalPairs = document.links().stream()
+                            .map(link -> List.of(link.a(), link.b()))
                             .distinct()
                             .count()
                     > 1;
-            for (LinkResult link : run.document().links()) {
+            for (LinkResult link : document.links()
+                    .subList(0, Math.min(MAX_LINKS, document.links().size()))) {
                 String owner =
-                        (runs.size() > 1 ? run.name() + ": " : "") + (severalPairs ? Wording.ends(link) + ": " : "");
+                        (runs.size() > 1 ? run.name() + ": " : "") + (severalPairs ? Wording.rail(link) + ": " : "");
                 link.measurements().stream()
                         .sorted(Comparator.comparingInt(Measurement::sizeBytes))
-                        .collect(Collectors.groupingBy(
-                                each -> Wording.test(each) + ", " + Wording.direction(link, each.flow()),
-                                LinkedHashMap::new,
-                                Collectors.toList()))
-                        .forEach((label, sizes) -> groups.add(
-                                new Group(owner + label.replaceFirst(" (bandwidth|latency)", ""), owner, link, sizes)));
+                        .collect(Collectors.groupingBy(Charts::keyOf, LinkedHashMap::new, Collectors.toList()))
+                        .forEach((key, sizes) -> groups.add(new Group(
+                                owner + Wording.series(sizes.getFirst()) + ", " + Wording.direction(link, key.flow()),
+                                owner,
+                                link,
+                                RailTable.suits(document),
+                                thinned(sizes))));
             }
         }
+    }
+
+    private static Key keyOf(Measurement measurement) {
+        return new Key(
+                TestKind.of(measurement),
+                measurement.flow(),
+                measurement.operation() == Measurement.Verb.TCP ? measurement.streams() : 0);
+    }
+
+    private static List<Measurement> thinned(List<Measurement> all) {
+        int step = Math.ceilDiv(all.size(), MAX_POINTS);
+        return IntStream.iterate(0, i -> i < all.size(), i -> i + step)
+                .mapToObj(all::get)
+                .toList();
     }
 
     List<Chart> all() {
@@ -74,17 +102,25 @@ final class Charts {
                                 "size",
                                 "Gb/s",
                                 bandwidths.stream()
+                                        .filter(group -> !group.inRailTable())
                                         .map(group -> bySize(
                                                 group,
                                                 each -> each.bandwidth()
                                                         .orElseThrow()
                                                         .gbps())),
-                                ceilings(bandwidths)),
+                                ceilings(bandwidths.stream()
+                                        .filter(group -> !group.inRailTable())
+                                        .toList())),
                         chart(
                                 "Latency by percentile",
                                 "percentile",
                                 "\u00b5s",
-                                latencies.stream().map(Charts::byPercentile),
+                                // With several rails, one test on every rail says more than every test on the first
+                                // few.
+                                latencies.stream()
+                                        .filter(group -> !group.inRailTable()
+                                                || group.bySize().getFirst().is(Operation.READ))
+                                        .map(Charts::byPercentile),
                                 List.of()),
                         chart(
                                 "Latency by message size",
@@ -112,9 +148,7 @@ final class Charts {
             String title, String axis, String unit, Stream<Series> candidates, List<Series> ceilings) {
         List<Series> series =
                 candidates.filter(each -> !each.points().isEmpty()).toList();
-        String note = series.size() > MAX_SERIES
-                ? "The first " + MAX_SERIES + " of " + series.size() + " series. The tables have them all."
-                : "";
+        String note = series.size() > MAX_SERIES ? "Only the first " + MAX_SERIES + " series are drawn." : "";
         return new Chart(
                 title,
                 axis,

@@ -1,9 +1,9 @@
 package rdmabench.cli.report;
 
+import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,12 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import rdmabench.cli.Console;
 import rdmabench.document.Variants;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
+import tools.jackson.databind.SequenceWriter;
 import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvWriteFeature;
 
@@ -25,6 +27,9 @@ final class CsvReport {
     private record Row(SavedRun run, LinkResult link, Measurement measurement) {}
 
     private static final Map<String, Function<Row, Object>> COLUMNS = columns();
+
+    /** A spreadsheet would run a cell that starts like a formula, and some split cells at a semicolon. */
+    private static final Pattern FORMULA = Pattern.compile("(^|;)(?=\\s*[-=+@])");
 
     private CsvReport() {}
 
@@ -77,20 +82,25 @@ final class CsvReport {
     }
 
     static String of(List<SavedRun> runs) {
-        List<List<String>> table = new ArrayList<>(List.of(List.copyOf(COLUMNS.keySet())));
-        for (SavedRun run : runs) {
-            for (LinkResult link : run.document().links()) {
-                for (Measurement measurement : link.measurements()) {
-                    table.add(COLUMNS.values().stream()
-                            .map(column -> cell(column.apply(new Row(run, link, measurement))))
-                            .toList());
+        StringWriter text = new StringWriter();
+        try (SequenceWriter rows = CsvMapper.builder()
+                .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
+                .build()
+                .writer()
+                .writeValues(text)) {
+            rows.write(List.copyOf(COLUMNS.keySet()));
+            for (SavedRun run : runs) {
+                for (LinkResult link : run.document().links()) {
+                    for (Measurement measurement : link.measurements()) {
+                        Row row = new Row(run, link, measurement);
+                        rows.write(COLUMNS.values().stream()
+                                .map(column -> cell(column.apply(row)))
+                                .toList());
+                    }
                 }
             }
         }
-        return CsvMapper.builder()
-                .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
-                .build()
-                .writeValueAsString(table);
+        return text.toString();
     }
 
     private static String cell(Object value) {
@@ -103,9 +113,9 @@ final class CsvReport {
                                 .stripTrailingZeros()
                                 .toPlainString()
                         : "";
+            case Integer count -> count.toString();
             case Enum<?> constant -> constant.name().toLowerCase(Locale.ROOT);
-            // A spreadsheet would run a cell that starts like a formula, and some split cells at a semicolon.
-            default -> Console.printable(value.toString()).replaceAll("(^|;)(?=\\s*[-=+@])", "$1'");
+            default -> FORMULA.matcher(Console.printable(value.toString())).replaceAll("$1'");
         };
     }
 }

@@ -24,10 +24,13 @@ import rdmabench.model.Measurement;
 import rdmabench.model.PortRef;
 import rdmabench.model.RunDocument;
 
-/** A fabric test as colours: each port's best rate, and each pair's first. */
+/** A fabric test as colours: each port's best rate, and each pair's rate on the first try. */
 record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, String basis) {
     private static final int HOSTS_A_BLOCK = 16;
     private static final int AXIS_LABELS = 16;
+
+    /** With more cells, the good ones lose their tooltips, so that the page stays small. */
+    private static final int MOST_TOOLTIPS = 8192;
 
     /** The lowest percentage of each shade, from the best down. Below the last is the worst shade. */
     private static final int[] SHADES = {95, 90, 75, 50};
@@ -51,7 +54,7 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
 
     /** One direction of one test. A failed one has a negative rate. */
     private record Sample(
-            String rail, PortRef from, PortRef to, double gbps, OptionalDouble ceiling, boolean planned) {}
+            String rail, PortRef from, PortRef to, double gbps, OptionalDouble ceiling, boolean firstTry) {}
 
     private record Place(String rail, String host, boolean sends) {}
 
@@ -92,13 +95,16 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
                             blamed.contains(host),
                             rails.stream()
                                     .flatMap(rail -> Stream.of(true, false)
-                                            .map(sends -> cell(best.get(new Place(rail, host, sends)), percent)))
+                                            .map(sends -> cell(
+                                                    best.get(new Place(rail, host, sends)),
+                                                    percent,
+                                                    best.size() > MOST_TOOLTIPS)))
                                     .toList()))
                     .toList()));
         }
-        // Two partners a port would leave a large matrix all but blank.
+        // If each port has only two partners, a large matrix is nearly empty.
         boolean dense = hosts.size() <= HOSTS_A_BLOCK
-                || samples.stream().filter(Sample::planned).count() > 2L * best.size();
+                || samples.stream().filter(Sample::firstTry).count() > 2L * best.size();
         List<Matrix> matrices = byRail.entrySet().stream()
                 .filter(_ -> dense)
                 .map(rail -> matrix(rail.getKey(), rail.getValue(), hosts, percent))
@@ -140,7 +146,7 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
         return samples.stream();
     }
 
-    private static Cell cell(@Nullable Sample sample, ToDoubleFunction<Sample> percent) {
+    private static Cell cell(@Nullable Sample sample, ToDoubleFunction<Sample> percent, boolean crowded) {
         if (sample == null) {
             return new Cell("-", NONE, "not tested");
         }
@@ -148,8 +154,10 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
         return new Cell(
                 share < 0 ? "x" : String.valueOf((long) share),
                 shade(share),
-                sample.from() + " -> " + sample.to() + ": "
-                        + (share < 0 ? FAILED : Wording.number(sample.gbps()) + " Gb/s"));
+                crowded && share >= SHADES[1]
+                        ? ""
+                        : sample.from() + " -> " + sample.to() + ": "
+                                + (share < 0 ? FAILED : Wording.number(sample.gbps()) + " Gb/s"));
     }
 
     private static String shade(double percent) {
@@ -166,7 +174,7 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
         Map<String, Integer> places = new HashMap<>();
         hosts.forEach(host -> places.putIfAbsent(host, places.size()));
         Map<String, String> paths = samples.stream()
-                .filter(Sample::planned)
+                .filter(Sample::firstTry)
                 .collect(Collectors.groupingBy(
                         sample -> shade(percent.applyAsDouble(sample)),
                         TreeMap::new,

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import rdmabench.cli.FindingText;
 import rdmabench.model.Check;
+import rdmabench.model.ComparedFigure;
 import rdmabench.model.LinkResult;
 import rdmabench.model.RunDocument;
 
@@ -49,6 +50,7 @@ final class JunitReport {
                                 document.findings().stream().flatMap(finding -> FindingText.lines(finding).stream()))
                         .toList()));
         document.checks().forEach(check -> cases.add(caseOf(check)));
+        document.comparisons().forEach(figure -> cases.add(caseOf(figure)));
         if (document.checks().isEmpty()) {
             for (LinkResult link : document.links()) {
                 link.measurements().stream()
@@ -75,6 +77,14 @@ final class JunitReport {
             case SKIPPED -> "skipped";
         };
         return new Case(check.name(), outcome, check.detail(), List.of(check.status() + ": " + check.detail()));
+    }
+
+    private static Case caseOf(ComparedFigure figure) {
+        String outcome = figure.outcome().fails()
+                ? "failure"
+                : figure.outcome() == ComparedFigure.Outcome.NOT_COMPARED ? "skipped" : "";
+        String message = Wording.words(figure.outcome()) + ": " + ComparisonTable.detail(figure);
+        return new Case(ComparisonTable.name(figure), outcome, message, List.of(message));
     }
 
     private static long count(List<Case> cases, String outcome) {

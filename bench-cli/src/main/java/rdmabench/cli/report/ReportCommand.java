@@ -1,7 +1,5 @@
 package rdmabench.cli.report;
 
-import static rdmabench.spec.InvalidSpecException.require;
-
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +18,7 @@ public final class ReportCommand implements Subcommand {
     @Parameters(
             arity = "1..*",
             paramLabel = "RUN",
-            description = "A file that --json wrote, or the saved output of perftest.")
+            description = "A file that --json or --out_json wrote, or the saved output of perftest.")
     private List<Path> files = List.of();
 
     @Option(
@@ -39,8 +37,8 @@ public final class ReportCommand implements Subcommand {
     public ExitStatus run(Console console, RunDocument.Builder unused) {
         Destination destination = new Destination(output);
         destination.check();
-        require(files.stream().noneMatch(destination::isSameAs), "--output would overwrite the run " + output);
-        List<SavedRun> runs = files.stream().map(SavedRun::read).toList();
+        destination.protect(files);
+        List<SavedRun> runs = SavedRun.readAll(files);
         destination.write((format == null ? Format.ofFile(output) : format).render(runs), console);
         return ExitStatus.PASSED;
     }

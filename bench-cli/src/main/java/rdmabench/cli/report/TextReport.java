@@ -18,6 +18,7 @@ final class TextReport {
             RunDocument document = run.document();
             text.add(Console.printable(document.verdict() + ": " + document.summary()) + "\n"
                     + Console.printable(run.name() + ": " + view.origin()));
+            view.overview().forEach(section -> text.add(of(section)));
             view.links().forEach(section -> text.add(of(section)));
             if (!document.findings().isEmpty()) {
                 text.add(FindingText.of(document.findings()));

@@ -20,6 +20,11 @@ public final class Documents {
 
     private Documents() {}
 
+    /** A document that release 0.1.0 wrote: {@code check}, {@code soak}, {@code fabric} or {@code sweep}. */
+    public static Path stored(String name) {
+        return VERSION_1.resolveSibling("v1/" + name + ".json");
+    }
+
     /** Holds the text against the published schema, which must also name every member, and reads it. */
     public static RunDocument validated(String json) throws IOException {
         String strict = Files.readString(Launch.ROOT.resolve("docs/result.schema.json"))

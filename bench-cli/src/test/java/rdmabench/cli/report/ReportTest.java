@@ -10,7 +10,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathFactory;
 import org.junit.jupiter.api.Tag;
@@ -25,6 +27,7 @@ import rdmabench.cli.rig.Outcome;
 import rdmabench.document.Json;
 import rdmabench.model.HostResult;
 import rdmabench.model.LinkResult;
+import rdmabench.model.Measurement;
 import rdmabench.model.PortRef;
 import rdmabench.model.RunDocument;
 import rdmabench.model.Verdict;
@@ -74,6 +77,26 @@ class ReportTest {
                         report(Documents.edited(folder, "\"verdict\": \"fail\"", "\"verdict\": \"error\""), "junit"),
                         "count(//error)"))
                 .isEqualTo("1");
+    }
+
+    @Test
+    void aCheckOfSeveralRailsHasARowForEachAndTheirTotal() {
+        RunDocument check = SavedRun.read(Documents.stored("check")).document();
+        LinkResult link = check.links().getFirst();
+        Measurement alone = link.measurements().getFirst();
+        List<LinkResult> rails = Stream.of("p0:1", "p1:1")
+                .map(port -> new LinkResult(
+                        new PortRef("a", Optional.of(port)),
+                        new PortRef("b", Optional.of(port)),
+                        link.settings(),
+                        link.ceiling(),
+                        link.bitErrorRate(),
+                        link.endurance(),
+                        List.of(alone, alone.withPurpose(Measurement.Purpose.TOGETHER))))
+                .toList();
+        assertThat(Format.TEXT.render(List.of(new SavedRun("run", check.withLinks(rails)))))
+                .containsPattern("p1:1 +397.47 +395.00 \\(99%\\) +395.00")
+                .containsPattern("total +7(89.99|90.0\\d)\n");
     }
 
     @Test
@@ -157,7 +180,7 @@ class ReportTest {
                 "hello|neither a result document nor the output of perftest",
                 "{\"results\": {}}|no schemaVersion",
                 "{\"schemaVersion\": 1, \"ver|cut short",
-                "RDMA_Write BW Test|banner but no result",
+                "RDMA_Write BW Test|holds no result",
                 "#bytes #iterations BW average[Gb/sec]|no title above it"
             })
     void aFileOfAnotherKindIsNamed(String text, String cause) throws IOException {

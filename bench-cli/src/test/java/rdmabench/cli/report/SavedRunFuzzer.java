@@ -2,9 +2,11 @@ package rdmabench.cli.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import rdmabench.document.Json;
 import rdmabench.model.RunDocument;
 import rdmabench.os.RunException;
 
@@ -12,11 +14,11 @@ import rdmabench.os.RunException;
 public final class SavedRunFuzzer {
     private SavedRunFuzzer() {}
 
-    public static void fuzzerTestOneInput(byte[] input) {
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
         String text = new String(input, StandardCharsets.UTF_8);
         RunDocument document;
         try {
-            document = text.startsWith("{") ? Json.read(text) : PerftestLog.parse(text);
+            document = SavedRun.parse(new BufferedReader(new StringReader(text)));
         } catch (RunException e) {
             assertThat(e.getMessage()).isNotBlank();
             return;
