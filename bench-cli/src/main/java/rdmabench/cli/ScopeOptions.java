@@ -1,11 +1,16 @@
 package rdmabench.cli;
 
+import static rdmabench.spec.InvalidSpecException.require;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 import rdmabench.diagnosis.PortRoles;
 import rdmabench.document.Json;
 import rdmabench.model.Inventory;
@@ -32,7 +37,13 @@ public final class ScopeOptions {
             description = "Compare with a good host, saved there by `rdmabench doctor --json GOOD.json`.")
     private @Nullable Path like;
 
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
     public PortScope toSpec() {
+        if (like != null) {
+            requireNotOverwritten(like);
+        }
         return new PortScope(
                 ports.stream()
                         .map(String::strip)
@@ -40,6 +51,15 @@ public final class ScopeOptions {
                         .distinct()
                         .toList(),
                 Optional.ofNullable(like).map(ScopeOptions::goodHost));
+    }
+
+    /** Otherwise a faulty host would become the good one, and pass the next time. */
+    private void requireNotOverwritten(Path file) {
+        for (String name : List.of("--json", "--html", "--junit")) {
+            OptionSpec output = command.findOption(name);
+            require(!(output != null && output.getValue() instanceof String target && new Destination(target).isSameAs(file)),
+                    name + " would overwrite the file that --like reads");
+        }
     }
 
     private static Inventory goodHost(Path file) {

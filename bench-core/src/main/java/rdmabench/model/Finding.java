@@ -1,5 +1,7 @@
 package rdmabench.model;
 
+import java.util.Objects;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,6 +34,11 @@ public record Finding(
         FAIL,
         WARN,
         INFO
+    }
+
+    public Finding {
+        // A finding that is read from a document has none.
+        hints = Objects.requireNonNullElse(hints, List.of());
     }
 
     public Finding(

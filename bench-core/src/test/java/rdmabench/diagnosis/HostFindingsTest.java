@@ -1,5 +1,9 @@
 package rdmabench.diagnosis;
 
+import rdmabench.os.RunException;
+import rdmabench.spec.PortSpec;
+import java.util.OptionalInt;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static rdmabench.verbs.PortAttributes.State.ACTIVE;
 import static rdmabench.verbs.PortAttributes.State.DOWN;
@@ -193,5 +197,32 @@ class HostFindingsTest {
                 .putInt(0x148, 0x0001000d)
                 .putShort(0x14e, (short) acsControl)
                 .array();
+    }
+
+
+    private List<String> explaining(RunException failure) {
+        PortSpec port = new PortSpec(Optional.empty(), 1, OptionalInt.empty(), false, Optional.empty(), false);
+        return Machine.brief(HostFindings.explaining(failure, "a", machine.inventory(), port));
+    }
+
+    @Test
+    void aFailureIsExplainedByItsTypeAndNotByItsWords() {
+        machine.write("proc/self/limits", "Max locked memory         8388608              8388608              bytes")
+                .write(Machine.CARD + "/infiniband/mlx5_0/board_id", "MT_0000001121");
+        assertThat(explaining(new RunException("no route, locked-memory, RETRY_EXC_ERR"))).isEmpty();
+        RunException pinning = RunException.suspecting(RunException.Suspect.LOCKED_MEMORY, new RunException("failed"));
+        assertThat(explaining(new RunException("wrapped", pinning))).containsExactly("FAIL a locked-memory");
+        assertThat(explaining(RunException.suspecting(RunException.Suspect.UNREACHABLE_PEER, new RunException("failed"))))
+                .containsExactly("WARN a management-port");
+    }
+
+    @Test
+    void aCardWithNoBridgeAboveItHasNoGpuDistance() {
+        String card = "sys/devices/pci0101:00/0101:00:00.0";
+        machine.devices.clear();
+        machine.pci(card, "0x15b3", "0x020700")
+                .adapter("mlx5_1", card, Machine.port(ACTIVE, LinkLayer.INFINIBAND, 2, 128, 4096))
+                .pci("sys/devices/pci0001:00/0001:00:00.0", "0x10de", "0x030200");
+        assertThat(machine.inventory().adapters().getFirst().gpu().orElseThrow().distance()).isEqualTo(NearestGpu.Distance.UNKNOWN);
     }
 }

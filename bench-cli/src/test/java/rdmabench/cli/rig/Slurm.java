@@ -12,8 +12,8 @@ public final class Slurm implements AutoCloseable {
     private final Path conf;
     private final List<Running> daemons = new ArrayList<>();
 
-    /** The nodes are {@code node1} and up, and their tasks inherit the environment of {@code srun}. */
-    public Slurm(Path folder, int nodes) throws IOException {
+    /** The nodes are {@code node1} and up, and their tasks inherit the environment of {@code srun}. The settings are more lines of slurm.conf. */
+    public Slurm(Path folder, int nodes, String... settings) throws IOException {
         // Slurm resolves nothing on a host whose only address is 127.0.0.1.
         Launch.shell("ip address replace 127.0.0.2/8 dev lo; cd \"$1\"; mungekey --create --keyfile=key")
                 .with("sh", folder)
@@ -42,6 +42,7 @@ public final class Slurm implements AutoCloseable {
             text.append("NodeName=node%d NodeHostname=node%1$d NodeAddr=127.0.0.1 Port=%d CPUs=2\n"
                     .formatted(node, Ports.next()));
         }
+        text.append(String.join("\n", settings)).append('\n');
         conf = Files.writeString(folder.resolve("slurm.conf"), text);
         try (CloseStack onFailure = new CloseStack()) {
             onFailure.defer(this::close);
@@ -86,6 +87,13 @@ public final class Slurm implements AutoCloseable {
                 .lines()
                 .filter("rdmabench"::equals)
                 .count();
+    }
+
+    /** Waits until a node is drained, and returns each drained node with its reason. */
+    public List<String> awaitDrained() {
+        Launch reasons = command("sinfo --noheader --list-reasons --format=%N=%E");
+        daemons.getFirst().awaitUntil("saw a node drained", () -> !reasons.run().out().isBlank());
+        return reasons.run().out().lines().toList();
     }
 
     public void awaitNoSteps() {
