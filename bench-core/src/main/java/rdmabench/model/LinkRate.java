@@ -1,5 +1,7 @@
 package rdmabench.model;
 
+import java.util.stream.Stream;
+
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
@@ -43,9 +45,20 @@ public record LinkRate(double nominalGbps, double dataGbps, int lanes, Optional<
         if (lanes == null || Integer.bitCount(speedCode) != 1 || index >= Generation.values().length) {
             return Optional.empty();
         }
-        Generation lane = Generation.values()[index];
-        return Optional.of(
-                new LinkRate(lanes * lane.nominalGbps, lanes * lane.dataGbps, lanes, Optional.of(lane.name())));
+        return Optional.of(of(lanes, Generation.values()[index]));
+    }
+
+    /** From the text of a port's {@code rate} file, such as {@code 800 Gb/sec (4X XDR)}. Empty for a speed that is not known. */
+    public static Optional<LinkRate> parse(String text) {
+        return LANES.values().stream()
+                .flatMap(lanes -> Stream.of(Generation.values())
+                        .filter(lane -> text.endsWith("(" + lanes + "X " + lane + ")"))
+                        .map(lane -> of(lanes, lane)))
+                .findFirst();
+    }
+
+    private static LinkRate of(int lanes, Generation lane) {
+        return new LinkRate(lanes * lane.nominalGbps, lanes * lane.dataGbps, lanes, Optional.of(lane.name()));
     }
 
     /** Such as {@code 200 Gb/s (4X HDR)}. */
