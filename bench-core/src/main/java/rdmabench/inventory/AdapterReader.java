@@ -109,7 +109,9 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
                         ? Optional.of(PHYSICAL_STATES.get(physical - 1))
                         : Optional.empty(),
                 attributes.linkLayer(),
-                attributes.state() == PortAttributes.State.DOWN ? Optional.empty() : rate(port.number(), attributes, interfaces, bond),
+                attributes.state() == PortAttributes.State.DOWN
+                        ? Optional.empty()
+                        : rate(port.number(), attributes, interfaces, bond),
                 attributes.activeMtuBytes(),
                 attributes.maxMtuBytes(),
                 attributes.lid(),
@@ -122,7 +124,8 @@ record AdapterReader(Sysfs sysfs, PciTree pci, VerbsView view) {
     }
 
     /** sysfs comes first. Verbs round an Ethernet speed to an InfiniBand one, and an older libibverbs cannot report XDR. */
-    private Optional<LinkRate> rate(int number, PortAttributes port, List<String> interfaces, Optional<BondReader> bond) {
+    private Optional<LinkRate> rate(
+            int number, PortAttributes port, List<String> interfaces, Optional<BondReader> bond) {
         Optional<LinkRate> coded = sysfs.read(Sysfs.portPath(view.name(), number) + "/rate")
                 .flatMap(LinkRate::parse)
                 .or(() -> LinkRate.of(port.widthCode(), port.speedCode()));

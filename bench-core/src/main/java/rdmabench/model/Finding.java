@@ -1,7 +1,5 @@
 package rdmabench.model;
 
-import java.util.Objects;
-
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,10 +1,9 @@
 package rdmabench.model;
 
-import java.util.stream.Stream;
-
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The rate at which a link trained.

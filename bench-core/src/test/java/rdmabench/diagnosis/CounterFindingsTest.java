@@ -1,32 +1,33 @@
 package rdmabench.diagnosis;
 
-import rdmabench.verbs.PortAttributes;
-import org.junit.jupiter.params.ParameterizedTest;
-import rdmabench.inventory.Machine;
-import rdmabench.model.PortEvent;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.List;
-import rdmabench.spec.LinkLayer;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.BeforeEach;
-import rdmabench.model.LinkEnd;
-import java.util.HashMap;
-import rdmabench.model.Finding;
-import java.time.Instant;
-import rdmabench.model.CounterSnapshot;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import rdmabench.inventory.Machine;
+import rdmabench.model.CounterSnapshot;
+import rdmabench.model.Finding;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.PortEvent;
+import rdmabench.spec.LinkLayer;
+import rdmabench.verbs.PortAttributes;
 
 class CounterFindingsTest {
     private LinkEnd roce;
 
     @BeforeEach
     void build(@TempDir Path root) {
-        roce = new Machine(root).with(Machine.port(PortAttributes.State.ACTIVE, LinkLayer.ETHERNET, 2, 32, 4096), 0xffff).end("a");
+        roce = new Machine(root)
+                .with(Machine.port(PortAttributes.State.ACTIVE, LinkLayer.ETHERNET, 2, 32, 4096), 0xffff)
+                .end("a");
     }
 
     /** The port also has a counter of damage, which stays at zero. */
@@ -35,7 +36,12 @@ class CounterFindingsTest {
         after.putAll(rises);
         Map<String, Long> before = new HashMap<>(after);
         before.replaceAll((_, _) -> 0L);
-        return CounterFindings.of(roce, new CounterSnapshot("mlx5_0", 1, before), new CounterSnapshot("mlx5_0", 1, after), 1 << 20, flowsCompeted);
+        return CounterFindings.of(
+                roce,
+                new CounterSnapshot("mlx5_0", 1, before),
+                new CounterSnapshot("mlx5_0", 1, after),
+                1 << 20,
+                flowsCompeted);
     }
 
     @ParameterizedTest
@@ -50,7 +56,9 @@ class CounterFindingsTest {
             """)
     void eachDriversNamesAreUnderstood(String finding, String names) {
         for (String name : names.split(", ", -1)) {
-            assertThat(Machine.brief(afterRise(Map.of(name, 5L), false))).as(name).containsExactly(finding);
+            assertThat(Machine.brief(afterRise(Map.of(name, 5L), false)))
+                    .as(name)
+                    .containsExactly(finding);
         }
     }
 
@@ -59,19 +67,33 @@ class CounterFindingsTest {
         Map<String, Long> loss = Map.of("packet_seq_err", 5L);
         assertThat(afterRise(loss, false).getFirst().remedy()).startsWith("check the cables and FEC");
         assertThat(afterRise(loss, true).getFirst().remedy()).startsWith("set PFC and ECN");
-        assertThat(afterRise(Map.of("packet_seq_err", 5L, "np_cnp_sent", 1L), false).getLast().remedy()).startsWith("set PFC and ECN");
+        assertThat(afterRise(Map.of("packet_seq_err", 5L, "np_cnp_sent", 1L), false)
+                        .getLast()
+                        .remedy())
+                .startsWith("set PFC and ECN");
     }
 
     @Test
     void noEcnMarksIsSaidOnlyOfAKnownCounter() {
-        assertThat(afterRise(Map.of("packet_seq_err", 5L, "np_cnp_sent", 0L), false).getFirst().evidence()).contains("no ECN marks");
-        assertThat(afterRise(Map.of("packet_seq_err", 5L, "future_ecn", 9L), false).getFirst().evidence()).doesNotContain("ECN");
+        assertThat(afterRise(Map.of("packet_seq_err", 5L, "np_cnp_sent", 0L), false)
+                        .getFirst()
+                        .evidence())
+                .contains("no ECN marks");
+        assertThat(afterRise(Map.of("packet_seq_err", 5L, "future_ecn", 9L), false)
+                        .getFirst()
+                        .evidence())
+                .doesNotContain("ECN");
     }
 
     @ParameterizedTest
-    @CsvSource({"PORT_DOWN, FAIL a link-flap", "DEVICE_FATAL, FAIL a device-failed", "GID_CHANGE, WARN a port-reconfigured"})
+    @CsvSource({
+        "PORT_DOWN, FAIL a link-flap",
+        "DEVICE_FATAL, FAIL a device-failed",
+        "GID_CHANGE, WARN a port-reconfigured"
+    })
     void anEventIsAFinding(PortEvent.Kind kind, String finding) {
-        assertThat(Machine.brief(CounterFindings.ofEvents(roce, List.of(new PortEvent(Instant.EPOCH, "mlx5_0", 1, kind)))))
+        assertThat(Machine.brief(
+                        CounterFindings.ofEvents(roce, List.of(new PortEvent(Instant.EPOCH, "mlx5_0", 1, kind)))))
                 .containsExactly(finding);
     }
 }

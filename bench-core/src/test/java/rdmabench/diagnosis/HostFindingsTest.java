@@ -1,9 +1,5 @@
 package rdmabench.diagnosis;
 
-import rdmabench.os.RunException;
-import rdmabench.spec.PortSpec;
-import java.util.OptionalInt;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static rdmabench.verbs.PortAttributes.State.ACTIVE;
 import static rdmabench.verbs.PortAttributes.State.DOWN;
@@ -12,20 +8,29 @@ import static rdmabench.verbs.PortAttributes.State.INIT;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import rdmabench.document.Json;
 import rdmabench.inventory.InventoryReader;
 import rdmabench.inventory.Machine;
 import rdmabench.model.AdapterInfo;
 import rdmabench.model.Finding;
+import rdmabench.model.Inventory;
 import rdmabench.model.NearestGpu;
 import rdmabench.model.PciPath;
 import rdmabench.model.PciSpeed;
+import rdmabench.os.RunException;
 import rdmabench.os.Sysfs;
 import rdmabench.spec.LinkLayer;
+import rdmabench.spec.PortSpec;
+import tools.jackson.databind.JsonNode;
 
 class HostFindingsTest {
     private static final String GPU_SLOT = Machine.SWITCH + "/0000:17:01.0";
@@ -199,7 +204,6 @@ class HostFindingsTest {
                 .array();
     }
 
-
     private List<String> explaining(RunException failure) {
         PortSpec port = new PortSpec(Optional.empty(), 1, OptionalInt.empty(), false, Optional.empty(), false);
         return Machine.brief(HostFindings.explaining(failure, "a", machine.inventory(), port));
@@ -209,10 +213,12 @@ class HostFindingsTest {
     void aFailureIsExplainedByItsTypeAndNotByItsWords() {
         machine.write("proc/self/limits", "Max locked memory         8388608              8388608              bytes")
                 .write(Machine.CARD + "/infiniband/mlx5_0/board_id", "MT_0000001121");
-        assertThat(explaining(new RunException("no route, locked-memory, RETRY_EXC_ERR"))).isEmpty();
+        assertThat(explaining(new RunException("no route, locked-memory, RETRY_EXC_ERR")))
+                .isEmpty();
         RunException pinning = RunException.suspecting(RunException.Suspect.LOCKED_MEMORY, new RunException("failed"));
         assertThat(explaining(new RunException("wrapped", pinning))).containsExactly("FAIL a locked-memory");
-        assertThat(explaining(RunException.suspecting(RunException.Suspect.UNREACHABLE_PEER, new RunException("failed"))))
+        assertThat(explaining(
+                        RunException.suspecting(RunException.Suspect.UNREACHABLE_PEER, new RunException("failed"))))
                 .containsExactly("WARN a management-port");
     }
 
@@ -223,6 +229,21 @@ class HostFindingsTest {
         machine.pci(card, "0x15b3", "0x020700")
                 .adapter("mlx5_1", card, Machine.port(ACTIVE, LinkLayer.INFINIBAND, 2, 128, 4096))
                 .pci("sys/devices/pci0001:00/0001:00:00.0", "0x10de", "0x030200");
-        assertThat(machine.inventory().adapters().getFirst().gpu().orElseThrow().distance()).isEqualTo(NearestGpu.Distance.UNKNOWN);
+        assertThat(machine.inventory().adapters().getFirst().gpu().orElseThrow().distance())
+                .isEqualTo(NearestGpu.Distance.UNKNOWN);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"192.0.2.2/24, 0, 2", "192.0.2.2/24, 1, 0", "198.51.100.2/24, 0, 0"})
+    void twoPortsInOneSubnetWarnUnlessArpIsStrict(String secondAddress, int arpIgnore, int warnings) {
+        addSecondAdapter();
+        machine.write(Machine.SLOT + "/0000:18:00.1/net/ibp24s1/dev_port", "0")
+                .write("proc/sys/net/ipv4/conf/all/arp_ignore", String.valueOf(arpIgnore));
+        // Addresses come from the kernel and not from sysfs, so they are added to the inventory.
+        JsonNode inventory = Json.MAPPER.valueToTree(machine.inventory());
+        inventory.withArray("/adapters/0/ports/0/interfaces/0/addresses").add("192.0.2.1/24");
+        inventory.withArray("/adapters/1/ports/0/interfaces/0/addresses").add(secondAddress);
+        assertThat(Machine.brief(HostFindings.of("a", Json.MAPPER.treeToValue(inventory, Inventory.class))))
+                .isEqualTo(Collections.nCopies(warnings, "WARN a shared-subnet"));
     }
 }
