@@ -15,7 +15,7 @@ import rdmabench.model.PortInfo;
 import rdmabench.spec.LinkLayer;
 import rdmabench.verbs.PortAttributes;
 
-/** An inventory in words, as named facts: what {@code doctor} and the reports show, and {@code compare} sets side by side. */
+/** An inventory as named lines of text, for {@code doctor}, the reports and {@code compare}. */
 public final class HostFacts {
     public static final String UNKNOWN = "unknown";
 

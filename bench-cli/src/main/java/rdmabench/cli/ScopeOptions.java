@@ -57,7 +57,10 @@ public final class ScopeOptions {
     private void requireNotOverwritten(Path file) {
         for (String name : List.of("--json", "--html", "--junit")) {
             OptionSpec output = command.findOption(name);
-            require(!(output != null && output.getValue() instanceof String target && new Destination(target).isSameAs(file)),
+            require(
+                    !(output != null
+                            && output.getValue() instanceof String target
+                            && new Destination(target).isSameAs(file)),
                     name + " would overwrite the file that --like reads");
         }
     }

@@ -111,7 +111,7 @@ public final class CounterFindings {
                             ? finding
                             : finding.withSeverity(Finding.Severity.WARN));
         }
-        findings.addAll(blindSpots(end, before, after));
+        findings.addAll(unreadableCounters(end, before, after));
         return findings;
     }
 
@@ -129,7 +129,7 @@ public final class CounterFindings {
 
     /** Judges the totals since the driver was loaded. They do not say when the errors happened. */
     public static List<Finding> ofTotals(LinkEnd end, CounterSnapshot now) {
-        List<Finding> findings = new ArrayList<>(blindSpots(end, now, now));
+        List<Finding> findings = new ArrayList<>(unreadableCounters(end, now, now));
         Map<String, Long> errors = aboveZero(now, CounterKind.DAMAGE::includes);
         if (!errors.isEmpty()) {
             findings.add(Fault.PAST_ERRORS.on(
@@ -234,7 +234,7 @@ public final class CounterFindings {
         return stuck;
     }
 
-    private static List<Finding> blindSpots(LinkEnd end, CounterSnapshot before, CounterSnapshot after) {
+    private static List<Finding> unreadableCounters(LinkEnd end, CounterSnapshot before, CounterSnapshot after) {
         if (!countsErrors(before, after)) {
             return List.of(Fault.EVIDENCE_UNKNOWN.on(
                     end, "unknown: link errors", "the port's error counters cannot be read", ""));

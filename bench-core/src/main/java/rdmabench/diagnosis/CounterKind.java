@@ -2,10 +2,8 @@ package rdmabench.diagnosis;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import rdmabench.model.CounterSnapshot;
 
 /** What a port counter counts, by the names that each driver gives it in sysfs. Any other name is not understood. */
 public enum CounterKind {
@@ -79,13 +77,5 @@ public enum CounterKind {
 
     public boolean includes(String name) {
         return BY_NAME.get(name) == this;
-    }
-
-    /** The sum of a port's counters of this kind. Empty if it has none. */
-    public OptionalLong total(CounterSnapshot counters) {
-        return counters.values().entrySet().stream()
-                .filter(entry -> includes(entry.getKey()))
-                .mapToLong(Map.Entry::getValue)
-                .reduce(Long::sum);
     }
 }

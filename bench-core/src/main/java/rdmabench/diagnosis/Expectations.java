@@ -7,7 +7,7 @@ import java.util.OptionalDouble;
 import rdmabench.model.Ceiling;
 
 /**
- * What the user holds a link to.
+ * What the user requires of a link.
  *
  * @param minPercent of the ceiling, that large writes must reach
  * @param gbps that large writes must reach each way; meeting it excuses a link that trained low

@@ -98,7 +98,7 @@ public final class HostFindings {
                 && PortRoles.isSecondary(end);
     }
 
-    /** Only what bears on a test of this port with host memory. */
+    /** Only what affects a test of this port with host memory. */
     public static List<Finding> of(LinkEnd end) {
         return Stream.concat(ofPort(end).stream(), ofProcess(end.host(), end.inventory()).stream())
                 .toList();

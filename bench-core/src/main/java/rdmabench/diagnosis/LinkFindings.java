@@ -31,14 +31,14 @@ public final class LinkFindings {
                     contrast(b, a, end -> end.port().linkLayer()),
                     "test between two ports of one kind"));
         } else if (a.port().isActive() && b.port().isActive()) {
-            lesser(a, b, findings);
-            lesser(b, a, findings);
+            addIfBelowPeer(a, b, findings);
+            addIfBelowPeer(b, a, findings);
             addressing(a, b, findings);
         }
         return findings;
     }
 
-    private static void lesser(LinkEnd end, LinkEnd peer, List<Finding> findings) {
+    private static void addIfBelowPeer(LinkEnd end, LinkEnd peer, List<Finding> findings) {
         boolean hardware = !end.adapter().software() && !peer.adapter().software();
         // A bond and a plain port are different hardware, so neither rate says what the other should be.
         if (hardware

@@ -11,7 +11,7 @@ import java.util.OptionalInt;
  * @param model the name that the driver gives, such as {@code MT4129}
  * @param description the node description, which an administrator may have set to any text
  * @param systemImageGuid the same for all functions of one card
- * @param software whether the host's processors do its work, as for {@code rxe} and {@code siw}
+ * @param software whether the host's CPUs do its work, as for {@code rxe} and {@code siw}
  * @param localCpus in the kernel's list form
  * @param boardId the driver's {@code board_id}, or else the PCI subsystem ID
  * @param managesNvSwitches whether the card's VPD says so; only root can read the VPD

@@ -6,7 +6,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalLong;
 
 /**
- * A host's RDMA adapters, and the settings that bear on them.
+ * A host's RDMA adapters, and the settings that affect them.
  *
  * @param verbsProblem why libibverbs could not list the devices
  * @param unusable devices that the kernel has but this process cannot open

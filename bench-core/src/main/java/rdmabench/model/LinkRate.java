@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  *
  * @param nominalGbps the figure that the kernel and the vendors quote
  * @param dataGbps what is left after line encoding
- * @param generation such as {@code HDR}; empty on Ethernet, where the lanes are the driver's invention too
+ * @param generation such as {@code HDR}; empty on Ethernet, where the lane count is not real either
  */
 public record LinkRate(double nominalGbps, double dataGbps, int lanes, Optional<String> generation) {
     /** Speed codes are powers of two, in this order. */

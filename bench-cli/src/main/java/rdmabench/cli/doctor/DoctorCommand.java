@@ -13,6 +13,7 @@ import rdmabench.cli.ScopeOptions;
 import rdmabench.cli.Subcommand;
 import rdmabench.diagnosis.CounterFindings;
 import rdmabench.diagnosis.HostFindings;
+import rdmabench.diagnosis.Verdicts;
 import rdmabench.inventory.CounterReader;
 import rdmabench.inventory.InventoryReader;
 import rdmabench.model.Finding;
@@ -21,7 +22,6 @@ import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortScope;
 import rdmabench.model.RunDocument;
-import rdmabench.model.Verdict;
 import rdmabench.os.Sysfs;
 
 /** A health check of this host that sends no traffic. */
@@ -63,7 +63,8 @@ public final class DoctorCommand implements Subcommand {
                 List.of(),
                 ports.stream().map(ExaminedPort::counters).toList()));
         document.findings(findings);
-        RunDocument run = document.build(Verdict.of(findings), DoctorSummary.of(ports, findings), false);
+        RunDocument run = document.build(
+                Verdicts.decide(findings, List.of()).verdict(), DoctorSummary.of(ports, findings), false);
         files.write(run, console);
         people.println(new DoctorText(run, inventory, ports).render(verbose));
         return ExitStatus.of(run.verdict());

@@ -39,7 +39,8 @@ record DoctorText(RunDocument run, Inventory inventory, List<ExaminedPort> ports
     }
 
     private String headline() {
-        return run.verdict() + ": " + inventory.hostname() + " has " + count(Finding.Severity.FAIL, "fault") + " and " + count(Finding.Severity.WARN, "warning");
+        return run.verdict() + ": " + inventory.hostname() + " has " + count(Finding.Severity.FAIL, "fault") + " and "
+                + count(Finding.Severity.WARN, "warning");
     }
 
     private String count(Finding.Severity severity, String noun) {

@@ -1,18 +1,17 @@
 package rdmabench.cli.doctor;
 
-import rdmabench.cli.rig.Outcome;
-import rdmabench.model.RunDocument;
-import rdmabench.model.Inventory;
-import rdmabench.cli.report.Documents;
-import java.util.stream.Stream;
-import rdmabench.cli.rig.DescribedHost;
-import rdmabench.model.Fault;
-import java.io.IOException;
-import rdmabench.model.LinkEnd;
-import rdmabench.model.Finding;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.util.stream.Stream;
+import rdmabench.cli.report.Documents;
+import rdmabench.cli.rig.DescribedHost;
+import rdmabench.cli.rig.Outcome;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
+import rdmabench.model.Inventory;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.RunDocument;
 
 /** A run of the installed {@code doctor} on a described host. */
 record Examined(Outcome outcome, RunDocument document) {
@@ -29,8 +28,11 @@ record Examined(Outcome outcome, RunDocument document) {
     Examined assertFinds(String... expected) {
         assertThat(document.findings().stream()
                         .filter(finding -> finding.severity() != Finding.Severity.INFO)
-                        .filter(finding -> !Fault.isAny(finding, Fault.CPU_GOVERNOR, Fault.CPU_QUOTA, Fault.LOCKED_MEMORY))
-                        .map(finding -> (finding.severity() + " " + finding.code() + " " + finding.port().orElse("")).strip()))
+                        .filter(finding ->
+                                !Fault.isAny(finding, Fault.CPU_GOVERNOR, Fault.CPU_QUOTA, Fault.LOCKED_MEMORY))
+                        .map(finding -> (finding.severity() + " " + finding.code() + " "
+                                        + finding.port().orElse(""))
+                                .strip()))
                 .as(text())
                 .containsExactlyInAnyOrder(expected);
         assertThat(outcome.status()).isEqualTo(Stream.of(expected).anyMatch(each -> each.startsWith("FAIL")) ? 1 : 0);

@@ -1,25 +1,24 @@
 package rdmabench.cli.doctor;
 
-import rdmabench.cli.rig.Launch;
-import org.junit.jupiter.params.ParameterizedTest;
-import rdmabench.model.Fault;
-import java.util.Map;
-import java.util.List;
-import rdmabench.diagnosis.Ceilings;
-import org.junit.jupiter.api.Tag;
-import rdmabench.model.NearestGpu;
-import rdmabench.cli.rig.Outcome;
-import rdmabench.model.Ceiling;
-import rdmabench.cli.rig.DescribedHost;
-import rdmabench.model.LinkEnd;
-import rdmabench.model.CounterSnapshot;
-import java.io.IOException;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.assertj.core.api.Assertions.within;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import rdmabench.cli.rig.DescribedHost;
+import rdmabench.cli.rig.Launch;
+import rdmabench.cli.rig.Outcome;
+import rdmabench.diagnosis.Ceilings;
+import rdmabench.model.Ceiling;
+import rdmabench.model.CounterSnapshot;
+import rdmabench.model.Fault;
+import rdmabench.model.LinkEnd;
+import rdmabench.model.NearestGpu;
 
 /** Each rule on a host that is healthy by design, and on one where the real fault must still fail. */
 @Tag("ideal")
@@ -44,12 +43,14 @@ class HostRulesTest {
 
     @Test
     void managementPortsAreShownAndNeverJudged() throws IOException {
-        DescribedHost host = DescribedHost.fromLab("hgx-b200").replacing("mtu = 512", "mtu = 512\ncounters = { symbol_error = 9 }");
+        DescribedHost host =
+                DescribedHost.fromLab("hgx-b200").replacing("mtu = 512", "mtu = 512\ncounters = { symbol_error = 9 }");
         assertThat(doctor(host).assertFinds().text())
                 .containsPattern("mlx5_3:1 .* NVSwitch management\n")
                 .contains("14 ports (10 active, 4 NVSwitch management)");
         String bridge = "card = 'bridge'; rate = '10 Gb/sec (1X QDR)'";
-        doctor("m0: vpd = { VA = 'MLX:SMDL=SW_MNG' };" + bridge, "m1:" + bridge, "rail").assertFinds();
+        doctor("m0: vpd = { VA = 'MLX:SMDL=SW_MNG' };" + bridge, "m1:" + bridge, "rail")
+                .assertFinds();
         doctor("m0: board = 'MT_0000001121'", "rail: board = 'A';" + DOWN).assertFinds("FAIL port-down rail:1");
     }
 
@@ -68,20 +69,24 @@ class HostRulesTest {
 
     @Test
     void aSecondPortWarnsOnlyWhereMostCardsUseTheirs() throws IOException {
-        doctor("a0: card = 'a'", "a1: card = 'a';" + DOWN, "b0: card = 'b'", "b1: card = 'b';" + DOWN).assertFinds();
-        doctor("a0 a1: card = 'a'", "b0 b1: card = 'b'", "c0: card = 'c'", "c1: card = 'c';" + DOWN).assertFinds("WARN port-down c1:1");
+        doctor("a0: card = 'a'", "a1: card = 'a';" + DOWN, "b0: card = 'b'", "b1: card = 'b';" + DOWN)
+                .assertFinds();
+        doctor("a0 a1: card = 'a'", "b0 b1: card = 'b'", "c0: card = 'c'", "c1: card = 'c';" + DOWN)
+                .assertFinds("WARN port-down c1:1");
     }
 
     @Test
     void aSecondaryPortWithNoSubnetManagerFailsWhenItsTwinsHaveOne() throws IOException {
         String storage = "board = 'B';" + HALF_RATE;
         doctor("a: board = 'A'", "s: state = 'Init';" + storage).assertFinds("WARN no-subnet-manager s:1");
-        doctor("a: board = 'A'", "r t:" + storage, "s: state = 'Init';" + storage).assertFinds("FAIL no-subnet-manager s:1");
+        doctor("a: board = 'A'", "r t:" + storage, "s: state = 'Init';" + storage)
+                .assertFinds("FAIL no-subnet-manager s:1");
     }
 
     @Test
     void aCardWithNoDeviceFailsUnlessAGuestOrAContainerExplainsIt() throws IOException {
-        doctor("a b", "c: driver = 'vfio-pci'", "d: hidden = 'namespace'", "e: hidden = 'device-node'").assertFinds("WARN device-unusable e");
+        doctor("a b", "c: driver = 'vfio-pci'", "d: hidden = 'namespace'", "e: hidden = 'device-node'")
+                .assertFinds("WARN device-unusable e");
         DescribedHost broken = Hosts.of("a b", "c: has_device = false");
         doctor(broken).assertFinds("FAIL card-without-device 0000:1d:00.0");
         Examined.run(broken, "-d a,b").assertFinds();
@@ -119,14 +124,17 @@ class HostRulesTest {
 
     @Test
     void anAdapterInTheChipsetHasNoPcieCeiling() throws IOException {
-        LinkEnd port = doctor(DescribedHost.fromLab("intel-x722").replacing("Gen3 x8", "Gen1 x1")).assertFinds().port("irdma0:1");
+        LinkEnd port = doctor(DescribedHost.fromLab("intel-x722").replacing("Gen3 x8", "Gen1 x1"))
+                .assertFinds()
+                .port("irdma0:1");
         assertThat(Ceilings.of(port, port).orElseThrow().limit()).isEqualTo(Ceiling.Limit.WIRE);
     }
 
     @Test
     void gpuMemoryHasItsOwnPath() throws IOException {
         DescribedHost gb300 = Hosts.of("a: rate = '800 Gb/sec (4X XDR)'; pcie = 'Gen6 x16'; switch = 's'")
-                .plus("[[gpus]]\npcie = 'Gen6 x16'\nswitch = 's'\n[switches.s]\npcie = 'Gen5 x16'\ncard_can = 'Gen6 x16'");
+                .plus(
+                        "[[gpus]]\npcie = 'Gen6 x16'\nswitch = 's'\n[switches.s]\npcie = 'Gen5 x16'\ncard_can = 'Gen6 x16'");
         LinkEnd port = doctor(gb300).assertFinds().port("a:1");
         assertThat(Ceilings.of(port, port).orElseThrow().gbps()).isCloseTo(451.2, within(0.1));
         assertThat(Ceilings.forGpu(port, port).orElseThrow().gbps()).isCloseTo(795.0, within(0.1));
@@ -135,7 +143,9 @@ class HostRulesTest {
 
     @Test
     void aBondIsJudgedByItsMembers() throws IOException {
-        LinkEnd bond = doctor("b: bond_members = [200000, 200000];" + ROCE).assertFinds().port("b:1");
+        LinkEnd bond = doctor("b: bond_members = [200000, 200000];" + ROCE)
+                .assertFinds()
+                .port("b:1");
         assertThat(Ceilings.of(bond, bond).orElseThrow().gbps()).isCloseTo(392.1, within(0.1));
         doctor("b: bond_members = [0, 200000];" + ROCE).assertFinds("FAIL bond-member-down b:1");
         doctor("b: bond_members = [200000, 100000];" + ROCE).assertFinds("FAIL rate-below-sibling b:1");
@@ -147,14 +157,16 @@ class HostRulesTest {
         doctor(host).assertFinds("WARN distant-gpu a:1");
         for (String keys : List.of("virtual = true", "virtual = true\narm = true")) {
             Examined guest = Examined.run(host.with(keys), "--verbose").assertFinds();
-            assertThat(guest.port("a:1").adapter().gpu().orElseThrow().distance()).isEqualTo(NearestGpu.Distance.UNKNOWN);
+            assertThat(guest.port("a:1").adapter().gpu().orElseThrow().distance())
+                    .isEqualTo(NearestGpu.Distance.UNKNOWN);
             assertThat(guest.text()).doesNotContain("path to GPU");
         }
     }
 
     @Test
     void aZeroNodeGuidIsNamed() throws IOException {
-        doctor("pf", "vf: function_of = 'pf'; node_guid = '0000:0000:0000:0000'").assertFinds("WARN zero-node-guid vf:1");
+        doctor("pf", "vf: function_of = 'pf'; node_guid = '0000:0000:0000:0000'")
+                .assertFinds("WARN zero-node-guid vf:1");
     }
 
     @Test
@@ -173,14 +185,18 @@ class HostRulesTest {
         assertThat(examined.document().hosts().getFirst().counterTotals())
                 .filteredOn(totals -> totals.device().equals("c"))
                 .singleElement()
-                .isEqualTo(new CounterSnapshot("c", 1, Map.of("future_errors", 7L, "link_downed", 0L, "symbol_error", 0L)));
+                .isEqualTo(new CounterSnapshot(
+                        "c", 1, Map.of("future_errors", 7L, "link_downed", 0L, "symbol_error", 0L)));
     }
 
     @Test
     void theUsualLockedMemoryLimitIsNoWarning() {
         for (int mebibytes : List.of(8, 4)) {
-            Outcome outcome = Hosts.of("a").on(Launch.installed("doctor").under("unshare --user prlimit --memlock=" + (mebibytes << 20))).run();
-            assertThat(outcome.assertSucceeded().out()).containsPattern((mebibytes == 8 ? "INFO" : "WARN") + " .*\\[locked-memory]");
+            Outcome outcome = Hosts.of("a")
+                    .on(Launch.installed("doctor").under("unshare --user prlimit --memlock=" + (mebibytes << 20)))
+                    .run();
+            assertThat(outcome.assertSucceeded().out())
+                    .containsPattern((mebibytes == 8 ? "INFO" : "WARN") + " .*\\[locked-memory]");
         }
     }
 }

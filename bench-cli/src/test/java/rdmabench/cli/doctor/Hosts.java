@@ -15,6 +15,7 @@ final class Hosts {
 
     static String table(String text) {
         String[] parts = text.split(":", 2);
-        return "[[ports]]\nnames = ['" + parts[0].replace(" ", "', '") + "']\n" + (parts.length == 1 ? "" : parts[1].replace(';', '\n')) + "\n";
+        return "[[ports]]\nnames = ['" + parts[0].replace(" ", "', '") + "']\n"
+                + (parts.length == 1 ? "" : parts[1].replace(';', '\n')) + "\n";
     }
 }

@@ -1,21 +1,20 @@
 package rdmabench.cli.doctor;
 
-import rdmabench.cli.rig.Launch;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.CsvSource;
-import rdmabench.cli.rig.DescribedHost;
-import org.junit.jupiter.api.BeforeAll;
-import rdmabench.model.Finding;
-import java.io.IOException;
-import rdmabench.cli.report.Documents;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import rdmabench.cli.report.Documents;
+import rdmabench.cli.rig.DescribedHost;
+import rdmabench.cli.rig.Launch;
+import rdmabench.model.Finding;
 
 /** {@code doctor --like}. */
 @Tag("ideal")
@@ -34,7 +33,9 @@ class LikeTest {
 
     private static String like(DescribedHost host) throws IOException {
         Path file = Files.createTempFile(folder, "good", ".json");
-        return "--like " + Files.writeString(file, Examined.run(host.named("good"), "").outcome().out());
+        return "--like "
+                + Files.writeString(
+                        file, Examined.run(host.named("good"), "").outcome().out());
     }
 
     @Test
@@ -59,7 +60,8 @@ class LikeTest {
 
     @Test
     void anotherDriverWarns() throws IOException {
-        Examined.run(GOOD.replacing("25.1", "24.7"), likeGood + " -d mlx5_0").assertFinds("WARN other-version mlx5_0:1");
+        Examined.run(GOOD.replacing("25.1", "24.7"), likeGood + " -d mlx5_0")
+                .assertFinds("WARN other-version mlx5_0:1");
     }
 
     @Test
@@ -76,14 +78,21 @@ class LikeTest {
 
     @Test
     void mostCardsDownFailsOnlyAgainstAGoodHost() throws IOException {
-        Examined.run(Hosts.of("mlx5_0: board = 'A'; driver_version = '25.1'", "mlx5_1 mlx5_2: board = 'A'; state = 'Polling'"), likeGood)
+        Examined.run(
+                        Hosts.of(
+                                "mlx5_0: board = 'A'; driver_version = '25.1'",
+                                "mlx5_1 mlx5_2: board = 'A'; state = 'Polling'"),
+                        likeGood)
                 .assertFinds("FAIL port-down mlx5_1:1", "FAIL port-down mlx5_2:1");
     }
 
     @Test
     void theGoodHostShowsWhatIsByDesign() throws IOException {
-        DescribedHost designed = Hosts.of("a b", "slow: rate = '200 Gb/sec (2X NDR)'", "spare: state = 'Polling'", "off: has_device = false");
-        assertThat(Examined.run(designed, "").document().findings()).filteredOn(Finding::fails).hasSize(3);
+        DescribedHost designed = Hosts.of(
+                "a b", "slow: rate = '200 Gb/sec (2X NDR)'", "spare: state = 'Polling'", "off: has_device = false");
+        assertThat(Examined.run(designed, "").document().findings())
+                .filteredOn(Finding::fails)
+                .hasSize(3);
         Examined.run(designed, like(designed)).assertFinds();
     }
 
@@ -91,8 +100,14 @@ class LikeTest {
     @Test
     void aVersion1DocumentServesAsTheGoodHost() throws IOException {
         String like = "--like " + Launch.ROOT.resolve("bench-cli/src/test/resources/rdmabench/cli/doctor/good-v1.json");
-        assertThat(Examined.run(Hosts.of("mlx5_0 mlx5_1: board = 'A'"), like).document().findings()).noneMatch(Finding::fails);
-        assertThat(Examined.run(Hosts.of("mlx5_0: board = 'A'"), like).document().summary()).startsWith("missing-port on mlx5_1:1");
+        assertThat(Examined.run(Hosts.of("mlx5_0 mlx5_1: board = 'A'"), like)
+                        .document()
+                        .findings())
+                .noneMatch(Finding::fails);
+        assertThat(Examined.run(Hosts.of("mlx5_0: board = 'A'"), like)
+                        .document()
+                        .summary())
+                .startsWith("missing-port on mlx5_1:1");
     }
 
     @Test

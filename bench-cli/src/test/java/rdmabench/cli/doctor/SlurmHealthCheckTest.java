@@ -1,19 +1,18 @@
 package rdmabench.cli.doctor;
 
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import rdmabench.cli.rig.Launch;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Tag;
-import rdmabench.cli.rig.DescribedHost;
-import rdmabench.cli.fabric.Slurm;
-import java.io.IOException;
-import java.nio.file.Files;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import rdmabench.cli.fabric.Slurm;
+import rdmabench.cli.rig.DescribedHost;
+import rdmabench.cli.rig.Launch;
 
 /** Runs the script in docs/doctor.md as the {@code HealthCheckProgram} of a real Slurm. */
 @Tag("ideal")
@@ -40,12 +39,18 @@ class SlurmHealthCheckTest {
                 export PATH="%s:$PATH" SLURM_CONF=%3$s/slurm.conf
                 exec %4$s/lab/on-host %3$s/$SLURMD_NODENAME.toml $SLURMD_NODENAME sh %3$s/documented
                 """.formatted(
-                        Launch.shell("export -p | grep -E '^export (PATH|LD_[A-Z_]+|IDEAL_NIC_[A-Z_]+)='").run().out(),
-                        Launch.INSTALLED, folder, Launch.ROOT));
+                        Launch.shell("export -p | grep -E '^export (PATH|LD_[A-Z_]+|IDEAL_NIC_[A-Z_]+)='")
+                                .run()
+                                .out(),
+                        Launch.INSTALLED,
+                        folder,
+                        Launch.ROOT));
         Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwx------"));
 
         try (Slurm slurm = new Slurm(folder, 2, "HealthCheckProgram=" + program, "HealthCheckInterval=5")) {
-            Files.writeString(folder.resolve("node2.toml"), Hosts.of("mlx5_0", "mlx5_1: state = 'Polling'").toml());
+            Files.writeString(
+                    folder.resolve("node2.toml"),
+                    Hosts.of("mlx5_0", "mlx5_1: state = 'Polling'").toml());
             assertThat(slurm.awaitDrained()).containsExactly("node2=FAIL: port-down on mlx5_1:1: the port is down");
         }
     }

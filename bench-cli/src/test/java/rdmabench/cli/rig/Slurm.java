@@ -92,7 +92,8 @@ public final class Slurm implements AutoCloseable {
     /** Waits until a node is drained, and returns each drained node with its reason. */
     public List<String> awaitDrained() {
         Launch reasons = command("sinfo --noheader --list-reasons --format=%N=%E");
-        daemons.getFirst().awaitUntil("saw a node drained", () -> !reasons.run().out().isBlank());
+        daemons.getFirst()
+                .awaitUntil("saw a node drained", () -> !reasons.run().out().isBlank());
         return reasons.run().out().lines().toList();
     }
 
