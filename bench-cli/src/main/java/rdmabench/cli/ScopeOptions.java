@@ -1,14 +1,11 @@
 package rdmabench.cli;
 
-import static rdmabench.spec.InvalidSpecException.require;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 import rdmabench.diagnosis.PortRoles;
@@ -55,13 +52,10 @@ public final class ScopeOptions {
 
     /** Otherwise a faulty host would become the good one, and pass the next time. */
     private void requireNotOverwritten(Path file) {
-        for (String name : List.of("--json", "--html", "--junit")) {
-            OptionSpec output = command.findOption(name);
-            require(
-                    !(output != null
-                            && output.getValue() instanceof String target
-                            && new Destination(target).isSameAs(file)),
-                    name + " would overwrite the file that --like reads");
+        for (CommandSpec mixin : command.mixins().values()) {
+            if (mixin.userObject() instanceof ResultFiles results) {
+                results.protect(List.of(file));
+            }
         }
     }
 

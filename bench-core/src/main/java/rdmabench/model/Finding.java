@@ -34,11 +34,6 @@ public record Finding(
         INFO
     }
 
-    public Finding {
-        // A finding that is read from a document has none.
-        hints = Objects.requireNonNullElse(hints, List.of());
-    }
-
     public Finding(
             String code,
             Severity severity,

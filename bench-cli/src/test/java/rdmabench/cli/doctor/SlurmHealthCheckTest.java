@@ -10,9 +10,9 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import rdmabench.cli.fabric.Slurm;
 import rdmabench.cli.rig.DescribedHost;
 import rdmabench.cli.rig.Launch;
+import rdmabench.cli.rig.Slurm;
 
 /** Runs the script in docs/doctor.md as the {@code HealthCheckProgram} of a real Slurm. */
 @Tag("ideal")
