@@ -1,5 +1,8 @@
 package rdmabench.fabric;
 
+import rdmabench.diagnosis.Judge;
+import rdmabench.spec.MemorySpec;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
@@ -30,7 +33,7 @@ final class PassMarks {
     /** What is left of a port's ceiling while all ports of its host run. */
     private final Map<Port, Double> loadedCeilings = new HashMap<>();
 
-    PassMarks(Collection<List<Port>> rails, Expectations expectations, boolean inGpuMemory) {
+    PassMarks(Collection<List<Port>> rails, Expectations expectations, MemorySpec.Location memory) {
         Map<Object, Long> users = rails.stream()
                 .flatMap(List::stream)
                 .flatMap(PassMarks::limits)
@@ -38,7 +41,7 @@ final class PassMarks {
         for (List<Port> rail : rails) {
             for (Port port : rail) {
                 Optional<Ceiling> ceiling =
-                        inGpuMemory ? Ceilings.forGpu(port.end(), port.end()) : Ceilings.of(port.end(), port.end());
+                        new Judge(port.end(), port.end(), expectations).forMemory(memory).ceiling();
                 marks.put(port, expectations.passMarkGbps(ceiling));
                 double alone = ceiling.map(Ceiling::gbps).orElse(gbps(port));
                 ceilings.put(port, alone);

@@ -65,7 +65,7 @@ final class Rounds {
         this.testbed = testbed;
         this.spec = spec;
         this.rails = rails;
-        this.marks = new PassMarks(rails.values(), spec.expectations(), memory instanceof MemorySpec.GpuMemory);
+        this.marks = new PassMarks(rails.values(), spec.expectations(), memory);
         this.evidence = new Evidence(marks);
         this.memory = memory;
         this.document = document;

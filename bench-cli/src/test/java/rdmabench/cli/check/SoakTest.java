@@ -36,7 +36,8 @@ class SoakTest {
                         server.idealClient("soak -d ideal0 --duration 5m --interval 1 " + options, HEALTHY))) {
             int lines = rows(soak.awaitOutput(text).output()).size();
             soak.awaitUntil("two more lines", () -> rows(soak.output()).size() >= lines + 2);
-            return Judged.of(soak.interrupt().await());
+            soak.signal("TERM");
+            return Judged.of(soak.await());
         }
     }
 
