@@ -8,6 +8,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.memory.RegisteredBuffer;
 import rdmabench.os.CloseStack;
@@ -34,8 +35,11 @@ import rdmabench.verbs.Target;
 
 /** A control channel over an RDMA CM connection, on which each message is one send. It sleeps while it waits. */
 public final class CmChannel implements ControlChannel {
-    /** Room for a message and a probe. */
-    private static final int QUEUE_DEPTH = 2;
+    /**
+     * The number of receives that stay posted. Heartbeats come several in a row, and on iWARP a message that finds no
+     * receive ends the connection.
+     */
+    private static final int QUEUE_DEPTH = 32;
 
     private static final long MESSAGE_ID = 0;
     private static final long PROBE_ID = 1;
@@ -50,7 +54,7 @@ public final class CmChannel implements ControlChannel {
     private final CompletionWaiter waiter;
     private final Completions sent;
     private final Completions arrived;
-    private final ReceiveList receive;
+    private final List<ReceiveList> receives;
     private byte @Nullable [] pending;
     private boolean broken;
     private boolean sending;
@@ -69,7 +73,7 @@ public final class CmChannel implements ControlChannel {
         Arena arena = Arena.ofShared();
         stack.defer(arena::close);
         ProtectionDomain domain = stack.push(device.allocateProtectionDomain());
-        buffer = stack.push(RegisteredBuffer.allocate(domain, 2L * MAX_MESSAGE_BYTES, EnumSet.of(Access.LOCAL_WRITE)));
+        buffer = stack.push(RegisteredBuffer.allocate(domain, receiveOffset(QUEUE_DEPTH), EnumSet.of(Access.LOCAL_WRITE)));
         events = stack.push(device.createCompletionChannel(0));
         CompletionQueue sendQueue = stack.push(CompletionQueue.create(device, QUEUE_DEPTH, events, null));
         CompletionQueue receiveQueue = stack.push(CompletionQueue.create(device, QUEUE_DEPTH, events, null));
@@ -78,9 +82,20 @@ public final class CmChannel implements ControlChannel {
         waiter = CompletionWaiter.of(arena, events, List.of(sendQueue, receiveQueue));
         sent = Completions.of(arena, sendQueue, 1);
         arrived = Completions.of(arena, receiveQueue, 1);
-        receive = ReceiveList.of(arena, queuePair, List.of(buffer.span(MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES)), 0);
-        receive.post();
+        receives = IntStream.range(0, QUEUE_DEPTH)
+                .mapToObj(slot -> receiveInto(slot, arena))
+                .toList();
+        receives.forEach(ReceiveList::post);
         owned = stack;
+    }
+
+    private ReceiveList receiveInto(int slot, Arena arena) {
+        return ReceiveList.of(arena, queuePair, List.of(buffer.span(receiveOffset(slot), MAX_MESSAGE_BYTES)), slot);
+    }
+
+    /** The buffer holds the message to send, and then one slot for each receive. */
+    private static long receiveOffset(int slot) {
+        return (slot + 1L) * MAX_MESSAGE_BYTES;
     }
 
     public static CmChannel connect(CmDialer dialer, Duration timeout) {
@@ -188,11 +203,11 @@ public final class CmChannel implements ControlChannel {
 
     private void takeArrival() {
         if (pending == null && !broken && arrived.poll() > 0) {
-            arrived.successfulId(0);
+            int slot = (int) arrived.successfulId(0);
             pending = buffer.memory()
-                    .asSlice(MAX_MESSAGE_BYTES, arrived.receivedBytes(0))
+                    .asSlice(receiveOffset(slot), arrived.receivedBytes(0))
                     .toArray(ValueLayout.JAVA_BYTE);
-            receive.post();
+            receives.get(slot).post();
         }
     }
 
