@@ -84,13 +84,9 @@ public final class FailureDiagnosis {
                 "give each end a CPU of its own: stop other work (top shows it), or allow more CPUs (taskset), and run again");
     }
 
-    static Finding ofUnusableCm(TrialException e) {
-        return finding(
-                Fault.CM_UNUSABLE,
-                e,
-                "RDMA CM cannot connect this port, so the link was tested with exchanged addresses",
-                "programs that use RDMA CM will fail here; check for a zero node GUID (rdmabench doctor), and for several ports in one IP subnet");
-    }
+static Finding ofUnusableCm(LinkEnd end, String cause) {
+return Fault.CM_UNUSABLE.on(end, "RDMA CM cannot connect this port, so the link was tested with exchanged addresses", cause,
+ "programs that use RDMA CM will fail here; check that rdma_ucm is loaded, that the node GUID is not zero, and that no two ports share an IP subnet"); }
 
     static Finding ofDroppedRetry(TrialException e) {
         return finding(

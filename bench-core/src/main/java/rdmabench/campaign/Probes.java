@@ -50,6 +50,7 @@ public final class Probes {
             }
             tested.history().noteRoundTrip(tested.pair(), Duration.ofNanos(fastestNanos));
             tested.history().noteProbed(tested.pair());
+link.endWithoutCm().ifPresent(end -> tested.history().warn(FailureDiagnosis.ofUnusableCm(end.info(), "librdmacm or /dev/infiniband/rdma_cm is missing")));
             return Optional.empty();
         } catch (TrialException e) {
             if (e.stage() != TrialException.Stage.TRANSFER
@@ -66,7 +67,7 @@ public final class Probes {
         Optional<Finding> failure = send(tested, link.withoutCm());
         if (failure.isEmpty()) {
             tested.history().noteCmUnusable(tested.pair());
-            tested.history().warn(FailureDiagnosis.ofUnusableCm(cmFailure));
+            tested.history().warn(FailureDiagnosis.ofUnusableCm(cmFailure.end().info(), cmFailure.reason()));
         }
         return failure;
     }

@@ -66,8 +66,20 @@ class CheckOnSoftRoceTest {
         }
     }
 
-    @Test
-    void anEmptyGidIsNamed() {
+    /** The stand-in is the real librdmacm, except that it resolves no address. */
+@Test @Tag("slow") void aLinkWhereOnlyRdmaCmFailsIsMeasuredAndWarns(@TempDir Path folder) {
+Launch.shell("""
+                cd "$0"
+                sed 's/librdmacm[.]so[.]1/librealcm.so.1/' "$(cc -print-file-name=librdmacm.so)" >librealcm.so.1
+                printf '#include <errno.h>\\nint rdma_resolve_addr(void) { errno = ENODEV; return -1; }' >cm.c
+                cc -shared -fPIC cm.c -Wl,--no-as-needed librealcm.so.1 -o librdmacm.so.1
+                """).with(folder).run().assertSucceeded();
+Judged run = Judged.run(Launch.installed("check --loopback --timeout 60 -d rxe1 --remote-dev rxe0").env("LD_LIBRARY_PATH", folder));
+assertThat(run.assertPassed().link().settings()).containsEntry("connection", "exchanged addresses");
+assertThat(run.text()).contains("[cm-unusable]", "rdma_resolve_addr");
+}
+
+@Test void anEmptyGidIsNamed() {
         assertThat(check("--gid-index 9").assertFailed("no-gid").evidence()).containsPattern("192.0.2.[12], RoCE v2");
     }
 

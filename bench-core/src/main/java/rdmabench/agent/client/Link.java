@@ -82,7 +82,10 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm, Durati
         return new Link(a, b, traffic, throughCm, measured);
     }
 
-    /** The same link, connected by exchanged addresses. */
+    /** An end that has an IP address for RDMA CM, on a host where RDMA CM cannot be opened. */
+public Optional<End> endWithoutCm() { return ends().stream().filter(end -> end.ipAddress().isPresent() && !end.agent().welcome().hasCm()).findFirst(); }
+
+/** The same link, connected by exchanged addresses. */
     public Link withoutCm() {
         return new Link(a, b, traffic, false, roundTrip);
     }
