@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import rdmabench.agent.client.Agent;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.protocol.AgentException;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.model.Finding;
 import rdmabench.model.PortChoice;
@@ -85,18 +85,10 @@ public final class Agents implements Testbed, Resource {
         return new Site(host.name(), Optional.empty(), List.of());
     }
 
-    @Override
-    public Link link(DirectedPair pair) {
-        return Link.between(
-                agent(pair.from()),
-                pair.from().end(),
-                agent(pair.to()),
-                pair.to().end(),
-                traffic);
-    }
+
 
     TestedLink tested(DirectedPair pair) {
-        return new TestedLink(pair, link(pair), history);
+        return new TestedLink(pair, Link.between(agent(pair.from()), pair.from().end(), agent(pair.to()), pair.to().end(), traffic), history);
     }
 
     private Agent agent(Port port) {

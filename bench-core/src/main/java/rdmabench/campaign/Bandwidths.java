@@ -1,5 +1,8 @@
 package rdmabench.campaign;
 
+import rdmabench.model.TestFailure;
+
+import rdmabench.diagnosis.FailureDiagnosis;
 import java.time.Duration;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.TrialException;
@@ -36,10 +39,10 @@ public final class Bandwidths {
                 }
                 rate = rate.orFaster(wide);
             } catch (TrialException e) {
-                if (e.stage() != TrialException.Stage.SET_UP) {
+                if (e.failure().stage() != TestFailure.Stage.SET_UP) {
                     throw e;
                 }
-                tested.history().warn(FailureDiagnosis.ofDroppedRetry(e));
+                tested.history().warn(FailureDiagnosis.ofDroppedRetry(e.failure()));
             }
         }
         tested.history().noteRate(tested.pair(), rate.gbps());

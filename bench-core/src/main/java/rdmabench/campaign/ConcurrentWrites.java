@@ -1,5 +1,6 @@
 package rdmabench.campaign;
 
+import rdmabench.diagnosis.FailureDiagnosis;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -70,7 +71,7 @@ final class ConcurrentWrites {
                 }
                 onLoss.transfer();
             } catch (TrialException e) {
-                failure = Optional.of(FailureDiagnosis.of(e, "the write test"));
+                failure = Optional.of(FailureDiagnosis.of(e.failure(), "the write test"));
                 tested.history().noteFailure(tested.pair());
             }
             return Optional.of(this);

@@ -1,5 +1,6 @@
 package rdmabench.campaign;
 
+import rdmabench.diagnosis.FailureDiagnosis;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,7 +75,7 @@ public final class LinkRun {
                 tests.run();
             }
         } catch (TrialException e) {
-            fail(FailureDiagnosis.of(e, campaign.step()));
+            fail(FailureDiagnosis.of(e.failure(), campaign.step()));
         }
     }
 

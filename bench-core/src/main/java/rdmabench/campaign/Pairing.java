@@ -1,5 +1,8 @@
 package rdmabench.campaign;
 
+import rdmabench.diagnosis.CoverageFindings;
+
+import rdmabench.diagnosis.FailureDiagnosis;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -200,11 +203,7 @@ final class Pairing {
         for (DirectedPair pair : unanswered.keySet()) {
             if (isTwins(pair) && ports(pair).allMatch(port -> holds(matched, port))) {
                 findings.add(
-                        Fault.CROSSED_RAILS.on(
-                                pair.from().end(),
-                                "the port does not reach the port of the same name on the other host, but it reaches another",
-                                pair + " gets no answer",
-                                "if your software pairs ports by name, swap the cables, or fix the routes between the two ports"));
+                        CoverageFindings.crossed(pair.from().end(), pair.to().end()));
             }
         }
     }
@@ -224,7 +223,7 @@ final class Pairing {
             } else if (!loopback) {
                 matched.addAll(ports(pair).toList());
                 ports(pair)
-                        .forEach(port -> findings.add(Networks.notTested(
+                        .forEach(port -> findings.add(CoverageFindings.networkWithoutRdma(
                                 port.end(), match.failure().orElseThrow().summary())));
             }
         }
@@ -298,22 +297,10 @@ final class Pairing {
                 && far.ports().contains(port)) {
             keep(probe(List.of(new DirectedPair(port, port)), false).getFirst());
             if (candidates.stream().flatMap(Pairing::ports).anyMatch(port::equals)) {
-                findings.add(Fault.NOT_TESTED.on(
-                        end,
-                        "its cable was not tested: the port reaches no other port of this host, so it was tested against itself",
-                        "",
-                        "to test the cable, run against another host"));
+                findings.add(CoverageFindings.onlyAgainstItself(end));
             }
         } else {
-            Finding finding = Fault.NOT_TESTED.on(
-                    end,
-                    "not tested: the port has no partner",
-                    lastTry.flatMap(Match::failure)
-                            .map(Finding::summary)
-                            .orElse("no other working port has this kind of link"),
-                    "");
-            findings.add(
-                    named && !loopback ? Fault.NOT_PROVED.on(end, finding.summary(), finding.evidence(), "") : finding);
+findings.add(CoverageFindings.noPartner(end, lastTry.flatMap(Match::failure), named && !loopback));
         }
     }
 }

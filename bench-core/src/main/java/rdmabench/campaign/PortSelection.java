@@ -1,5 +1,7 @@
 package rdmabench.campaign;
 
+import rdmabench.diagnosis.CoverageFindings;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -173,15 +175,7 @@ final class PortSelection {
             long own = countOf(end, board);
             long theirs = countOf(peer, board);
             if (Networks.hasLostPorts(own, theirs)) {
-                found.add(Fault.MISSING_PORT
-                        .on(
-                                end.site().host(),
-                                Optional.empty(),
-                                "the host has fewer ports than its peer",
-                                "it has " + own + " ports of board " + board + ", and "
-                                        + peer.site().host() + " has " + theirs,
-                                "look for the card with lspci and dmesg, and reseat it")
-                        .withHint(Hint.Option.DEV, "to name the ports to test, if the hosts differ by design"));
+                found.add(CoverageFindings.fewerPorts(end.site().host(), own, peer.site().host(), theirs, board));
             }
         }
         return found;

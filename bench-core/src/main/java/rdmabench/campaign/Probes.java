@@ -1,5 +1,8 @@
 package rdmabench.campaign;
 
+import rdmabench.model.TestFailure;
+
+import rdmabench.diagnosis.FailureDiagnosis;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,9 +32,7 @@ public final class Probes {
     /** Empty if every message arrived intact. */
     public static Optional<Finding> oneWay(TestedLink tested) {
         Link link = tested.link();
-        return FailureDiagnosis.ofSetUp(link).stream()
-                .filter(Fault::preventsTraffic)
-                .findFirst()
+        return FailureDiagnosis.ofSetUp(link.a().info(), link.b().info(), link.traffic())
                 .or(() -> send(tested, link));
     }
 
@@ -53,12 +54,12 @@ public final class Probes {
 link.endWithoutCm().ifPresent(end -> tested.history().warn(FailureDiagnosis.ofUnusableCm(end.info(), "librdmacm or /dev/infiniband/rdma_cm is missing")));
             return Optional.empty();
         } catch (TrialException e) {
-            if (e.stage() != TrialException.Stage.TRANSFER
+            if (e.failure().stage() != TestFailure.Stage.TRANSFER
                     && link.throughCm()
                     && !link.a().info().adapter().iwarp()) {
                 return sendWithoutCm(tested, link, e);
             }
-            return Optional.of(FailureDiagnosis.ofProbe(e, size));
+            return Optional.of(FailureDiagnosis.ofProbe(e.failure(), size));
         }
     }
 
@@ -67,7 +68,7 @@ link.endWithoutCm().ifPresent(end -> tested.history().warn(FailureDiagnosis.ofUn
         Optional<Finding> failure = send(tested, link.withoutCm());
         if (failure.isEmpty()) {
             tested.history().noteCmUnusable(tested.pair());
-            tested.history().warn(FailureDiagnosis.ofUnusableCm(cmFailure.end().info(), cmFailure.reason()));
+            tested.history().warn(FailureDiagnosis.ofUnusableCm(cmFailure.failure().end(), cmFailure.failure().reason()));
         }
         return failure;
     }

@@ -40,7 +40,7 @@ public interface Testbed {
     /** Reaches the hosts. They are in the user's order. */
     List<Site> reach();
 
-    Link link(DirectedPair pair);
+    
 
     /** Reserves the ports, and takes the first reading of their counters. A second call starts a port's log again. */
     void watch(List<Port> ports);

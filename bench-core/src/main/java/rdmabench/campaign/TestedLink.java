@@ -1,5 +1,7 @@
 package rdmabench.campaign;
 
+import rdmabench.diagnosis.TrafficFindings;
+
 import java.time.Duration;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
@@ -88,12 +90,7 @@ public final class TestedLink {
         long messageNanos = (long) (2.0 * bytesOnAllQps * Byte.SIZE / slowestGbps);
         return isStall(longestStandstillNanos - messageNanos)
                 ? Optional.of(
-                        Fault.STALL.on(
-                                matched.a().info(),
-                                "stall: traffic on " + matched + " stood still for "
-                                        + longestStandstillNanos / 1_000_000 + " ms",
-                                "no work request completed in that time, although the test's threads were running",
-                                "look for pause frames (ethtool -S), link retraining (dmesg) and route changes (the switch's log); rdmabench soak shows how often it happens"))
+                        TrafficFindings.stall(matched.a().info(), matched.b().info(), Duration.ofNanos(longestStandstillNanos)))
                 : Optional.empty();
     }
 

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.diagnosis.LinkFindings;
 import rdmabench.model.Fault;

@@ -1,5 +1,7 @@
 package rdmabench.check;
 
+import rdmabench.diagnosis.TrafficFindings;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -12,7 +14,7 @@ import java.util.stream.Collectors;
 import rdmabench.agent.client.Link;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
-import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.LinkRun;
 import rdmabench.campaign.MeanRate;
 import rdmabench.campaign.Reading;
@@ -147,16 +149,6 @@ final class AllLinksAtOnce {
 
     private static Finding finding(List<Reading> all, List<Reading> slow) {
         Link link = slow.getFirst().link();
-        return Fault.SLOW_TOGETHER
-                .on(
-                        link.a().info().host(),
-                        Optional.empty(),
-                        "the links pass one at a time, but " + slow.size() + " of " + all.size()
-                                + " are slow when all send to "
-                                + link.b().info().host() + " at once",
-                        "together they reach " + Figures.gbps(total(all)) + "; "
-                                + slow.stream().map(Reading::toString).collect(Collectors.joining("; ")),
-                        "look for what these ports share on either host or between them: a PCIe switch (lspci -tv), memory channels, or an uplink; rdmabench fabric with a third host tells which host it is")
-                .withHint(Hint.Option.MIN_PERCENT, "to accept a limit that is by design");
+        return TrafficFindings.slowTogether(link.a().info().host(), link.b().info().host(), all.size(), total(all), slow.stream().map(Reading::toString).toList());
     }
 }

@@ -1,5 +1,7 @@
 package rdmabench.check;
 
+import rdmabench.diagnosis.TrafficFindings;
+
 import java.util.List;
 import rdmabench.agent.client.TrialException;
 import rdmabench.campaign.Bandwidths;
@@ -26,11 +28,7 @@ final class GpuTraffic {
         try {
             tests.writesGbps.forEach((flow, gbps) -> writes(tests, memory, flow, gbps));
         } catch (TrialException e) {
-            Finding unusable = Fault.GPU_UNUSABLE.on(
-                    e.end().info(),
-                    "GPU memory cannot be used, though host memory can",
-                    String.valueOf(e.getMessage()),
-                    "run rdmabench doctor as root on that host, for peer memory, ACS and the IOMMU");
+            Finding unusable = TrafficFindings.gpuUnusable(e.failure());
             tests.run.rule("GPU memory", List.of(unusable), "");
         }
     }
@@ -47,11 +45,7 @@ final class GpuTraffic {
             tests.notMeasured(LinkTests.ruleName(TRAFFIC, flow), rate.busiestEnd(), true);
             return;
         }
-        Finding slow = Fault.SLOW_GPU.on(
-                tested.link().a().info(),
-                "writes " + tested + " reach " + Figures.gbps(rate.gbps()) + " in GPU memory",
-                "host memory reaches " + Figures.gbps(hostGbps) + "; the pass mark is " + Figures.gbps(mark),
-                "use the GPU on each adapter's own PCIe switch, and run rdmabench doctor as root on both hosts for ACS and the IOMMU");
+        Finding slow = TrafficFindings.slowGpu(tested.link().a().info(), tested.link().b().info(), rate.gbps(), hostGbps, mark);
         tests.record(TRAFFIC, rate.measurement(flow), judge, mark > 0, rate.gbps() < mark ? List.of(slow) : List.of());
     }
 }

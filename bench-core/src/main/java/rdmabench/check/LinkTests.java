@@ -1,5 +1,7 @@
 package rdmabench.check;
 
+import rdmabench.diagnosis.TrafficFindings;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -10,7 +12,7 @@ import java.util.Optional;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.campaign.Bandwidths;
 import rdmabench.campaign.Campaign;
-import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.Latencies;
 import rdmabench.campaign.LinkRun;
 import rdmabench.campaign.Plans;
@@ -141,12 +143,7 @@ final class LinkTests {
                 && limit < writes
                 && rate.gbps() < Math.min(NEAR_READ_LIMIT * limit, judge.warningMarkGbps(writes, 1))) {
             measurement = measurement.withLimit(Measurement.Limit.OUTSTANDING_READS);
-            findings.add(Fault.READS_LIMITED.on(
-                    run.tested(flow).link().b().info(),
-                    "the adapter's limit on outstanding reads sets the read rate over this distance, not the link",
-                    "with a round trip of " + Figures.of(run.link().roundTrip().toNanos() / 1e6) + " ms, "
-                            + plan.queues().qps() + " QPs can read at most " + Figures.gbps(limit),
-                    "read with more QPs or larger messages, or use writes"));
+            findings.add(TrafficFindings.readsLimited(run.tested(flow).link().b().info(), run.link().roundTrip(), plan.queues().qps(), limit));
         }
         record(traffic, measurement, judge, mark > 0, findings);
     }

@@ -1,5 +1,7 @@
 package rdmabench.check;
 
+import rdmabench.diagnosis.TrafficFindings;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -19,7 +21,7 @@ import rdmabench.result.Throughput;
 final class TcpTraffic {
     private static final Duration WINDOW = Duration.ofMillis(700);
     private static final int STREAMS = 8;
-    private static final double WARNING_SHARE = 0.5;
+    
 
     private TcpTraffic() {}
 
@@ -34,34 +36,18 @@ final class TcpTraffic {
         if (link.a().ipAddress().isEmpty()) {
             run.rule(
                     "TCP",
-                    List.of(Fault.TCP_NOT_MEASURED.on(
-                            link.a().info(),
-                            "TCP was not measured: the two ports have no pair of IP addresses",
-                            interfaces,
-                            "give both an address with ip address add; InfiniBand needs modprobe ib_ipoib first")),
+                    List.of(TrafficFindings.noIpAddresses(link.a().info(), interfaces)),
                     "");
             return;
         }
         try {
             double best = Math.max(measure(run, 1), measure(run, STREAMS));
-            List<Finding> findings = link.isSoftware() || best >= WARNING_SHARE * writesGbps
-                    ? List.of()
-                    : List.of(
-                            Fault.SLOW_TCP.on(
-                                    link.a().info(),
-                                    "TCP reaches " + Figures.gbps(best) + " where RDMA writes reach "
-                                            + Figures.gbps(writesGbps) + ", so the limit is IP and not the link",
-                                    interfaces,
-                                    "raise the MTU (ip link set DEV mtu), on older InfiniBand adapters after echo connected > /sys/class/net/DEV/mode; or use more streams, or an RDMA protocol"));
-            run.rule("TCP", findings, Figures.gbps(best));
+            List<Finding> findings = link.isSoftware() ? List.of() : TrafficFindings.ofTcp(link.a().info(), best, writesGbps, interfaces);
+run.rule("TCP", findings, Figures.gbps(best));
         } catch (TrialException e) {
             run.rule(
                     "TCP",
-                    List.of(Fault.TCP_NOT_MEASURED.on(
-                            e.end().info(),
-                            "TCP does not get through on " + link,
-                            String.valueOf(e.getMessage()),
-                            "allow TCP between the two addresses, on any port (nft list ruleset)")),
+                    List.of(TrafficFindings.tcpBlocked(e.failure())),
                     "");
         }
     }

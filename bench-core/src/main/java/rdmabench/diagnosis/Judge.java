@@ -193,6 +193,6 @@ public final class Judge {
 
     @Override
     public String toString() {
-        return PortRef.of(from) + " -> " + PortRef.of(to);
+        return PortRef.path(from, to);
     }
 }

@@ -89,14 +89,5 @@ public final class Networks {
         return ports < peerPorts && 2 * ports > peerPorts;
     }
 
-    /** The finding for a port that reaches nothing, on a network that does not have to pass. */
-    public static Finding notTested(LinkEnd end, String evidence) {
-        return Fault.NOT_TESTED
-                .on(
-                        end,
-                        "not tested: no RDMA packet gets through on this port's network",
-                        evidence,
-                        "nothing, if this is a front end or another network that carries no RDMA")
-                .withHint(Hint.Option.DEV, "to name the ports that must pass");
-    }
+    
 }

@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.campaign.DirectedPair;
-import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.Reading;

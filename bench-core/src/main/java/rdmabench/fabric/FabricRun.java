@@ -1,5 +1,7 @@
 package rdmabench.fabric;
 
+import rdmabench.diagnosis.CoverageFindings;
+
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
@@ -144,14 +146,7 @@ final class FabricRun {
                 .flatMap(site -> testbed
                         .loss(site.host())
                         .map(
-                                cause -> Fault.HOST_LOST.on(
-                                        site.host(),
-                                        Optional.empty(),
-                                        site.inventory().isPresent()
-                                                ? "the host dropped out of the test"
-                                                : "the host could not be reached",
-                                        cause,
-                                        "check that it is up and that rdmabench starts there, then run again; a slow login needs a longer --timeout"))
+                                cause -> CoverageFindings.hostLost(site.host(), site.inventory().isPresent(), cause))
                         .stream())
                 .toList();
         campaign.add(lost);

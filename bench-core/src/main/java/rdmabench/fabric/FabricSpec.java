@@ -4,7 +4,7 @@ import static rdmabench.spec.InvalidSpecException.require;
 
 import java.util.Locale;
 import java.util.Optional;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.model.PortScope;
 import rdmabench.spec.MemorySpec;

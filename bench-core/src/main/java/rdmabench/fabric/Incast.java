@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import rdmabench.campaign.DirectedPair;
-import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Reading;
 import rdmabench.diagnosis.Ceilings;

@@ -1,5 +1,8 @@
 package rdmabench.fabric;
 
+import rdmabench.diagnosis.CoverageFindings;
+
+import rdmabench.diagnosis.RailOutliers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -97,18 +100,7 @@ final class Rails {
                     .forEach(
                             model -> missing.computeIfAbsent(model.portName(), _ -> new ArrayList<>())
                                     .add(
-                                            Fault.MISSING_PORT.on(
-                                                    own.getFirst().host(),
-                                                    Optional.empty(),
-                                                    "it has no port on rail " + model.portName(),
-                                                    "it offers "
-                                                            + own.stream()
-                                                                    .map(LinkEnd::portName)
-                                                                    .toList() + ", where " + model.host() + " offers "
-                                                            + usual.stream()
-                                                                    .map(LinkEnd::portName)
-                                                                    .toList(),
-                                                    "look for the adapter with lspci and dmesg, and reseat it; if the hosts differ by design, name their common ports with -d")));
+                                            CoverageFindings.noPortOnRail(own, model, usual)));
         }
     }
 

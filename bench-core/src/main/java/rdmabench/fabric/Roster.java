@@ -1,5 +1,8 @@
 package rdmabench.fabric;
 
+import rdmabench.diagnosis.CoverageFindings;
+
+import rdmabench.diagnosis.RailOutliers;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -16,7 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
-import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Testbed;
 import rdmabench.diagnosis.HostFindings;
@@ -66,7 +69,7 @@ final class Roster {
                 ofRails.addAll(matched.missing.getOrDefault(name, List.of()));
             } else {
                 ports.forEach(port ->
-                        ofRails.add(Networks.notTested(port.end(), "no port of rail " + name + " passed a probe")));
+                        ofRails.add(CoverageFindings.networkWithoutRdma(port.end(), "no port of rail " + name + " passed a probe")));
             }
         });
         examineHosts(distinct, ofRails);
@@ -81,12 +84,7 @@ final class Roster {
                 .findFirst();
         if (owner.isPresent()) {
             aliases.add(site.host());
-            findings.add(Fault.NOT_TESTED.on(
-                    site.host(),
-                    Optional.empty(),
-                    "it is another name for " + owner.get(),
-                    "both have one host name and the same adapters",
-                    "remove it from the list, or correct its address"));
+            findings.add(CoverageFindings.alias(site.host(), owner.get()));
         } else {
             site.ports().forEach(end -> owners.put(end.identity(), site.host()));
         }
@@ -136,18 +134,17 @@ final class Roster {
         }
         List<Port> usable = new ArrayList<>();
         for (Port port : working) {
-            List<Finding> unfit = FailureDiagnosis.ofTrafficClass(testbed.link(new DirectedPair(port, port)));
+            List<Finding> unfit = FailureDiagnosis.ofTrafficClass(port.end(), spec.traffic());
             found.addAll(unfit);
             if (unfit.isEmpty()) {
                 usable.add(port);
             }
         }
-        found.addAll(RailOutliers.of(usable));
+        found.addAll(RailOutliers.of(usable.stream().map(Port::end).toList()));
         if (usable.size() > 1) {
             rails.put(name, usable);
         } else {
-            usable.forEach(port -> found.add(Fault.NOT_TESTED.on(
-                    port.end(), "not tested: no other host has a working port on its rail", "", "")));
+            usable.forEach(port -> found.add(CoverageFindings.noPartner(port.end(), Optional.empty(), false)));
         }
         return found;
     }

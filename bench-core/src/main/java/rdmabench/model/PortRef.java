@@ -13,8 +13,10 @@ public record PortRef(String host, Optional<String> port) {
         return new PortRef(end.host(), Optional.of(end.portName()));
     }
 
-    @Override
-    public String toString() {
+    /** Such as {@code gpu01 mlx5_0:1 -> gpu02 mlx5_0:1}. */
+public static String path(LinkEnd from, LinkEnd to) { return of(from) + " -> " + of(to); }
+
+@Override public String toString() {
         return host + port.map(name -> " " + name).orElse("");
     }
 }

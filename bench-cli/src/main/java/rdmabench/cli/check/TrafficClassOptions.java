@@ -5,7 +5,7 @@ import static rdmabench.spec.InvalidSpecException.require;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 
 /** The options that put the traffic in the class that production uses. */
 public final class TrafficClassOptions {

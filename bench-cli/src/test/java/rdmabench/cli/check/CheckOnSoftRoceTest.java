@@ -1,5 +1,8 @@
 package rdmabench.cli.check;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -19,7 +19,7 @@ import rdmabench.agent.client.Trial;
 import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.Limits;
 import rdmabench.agent.protocol.TestPlan;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortChoice;
 import rdmabench.os.CloseStack;

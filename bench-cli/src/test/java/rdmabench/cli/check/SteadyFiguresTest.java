@@ -1,5 +1,15 @@
 package rdmabench.cli.check;
 
+import rdmabench.model.Flow;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import rdmabench.cli.rig.Launch;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 /** Long links, stalls and busy CPUs: {@code check} reports the link, and never its own limits. */

@@ -314,9 +314,9 @@ class AttributionTest {
     }
 
     @Example
-    void aDownPortFailsUnlessItsWholeRailIsUnused() {
-        fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.DOWN);
-        assertThat(fabric.run(Layout.QUICK).verdict()).isEqualTo(Verdict.PASS);
+    void aDownPortFailsEvenIfItIsDownOnEveryHost() { fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.DOWN);
+assertThat(failures(fabric.run(Layout.QUICK))).hasSameSizeAs(fabric.cards).allMatch(failure -> failure.startsWith("port-down"));
+fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.ACTIVE);
         fabric.cards.get(3).getFirst().state = PortAttributes.State.DOWN;
         assertThat(failures(fabric.run(Layout.QUICK))).containsExactly("port-down " + port(3, 0));
     }

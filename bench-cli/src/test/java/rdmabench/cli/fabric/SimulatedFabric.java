@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.protocol.TestPlan;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Port;
@@ -136,8 +136,7 @@ final class SimulatedFabric implements Testbed {
                 .toList();
     }
 
-    @Override
-    public Link link(DirectedPair way) {
+    private static Link link(DirectedPair way) {
         return new Link(
                 new Link.End(null, way.from().end(), Optional.empty()),
                 new Link.End(null, way.to().end(), Optional.empty()),

@@ -1,5 +1,13 @@
 package rdmabench.cli.hosts;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import rdmabench.cli.check.Judged;
+import rdmabench.cli.rig.Cluster;
+import rdmabench.cli.check.Served;
+import rdmabench.cli.rig.DescribedHost;
+import java.util.List;
+
 /** Builds small described hosts, and runs {@code check} and {@code fabric} between them. */
 final class Hosts {
     /** The tests' agents share two CPUs with each other, so any step may be held up. */

@@ -1,5 +1,19 @@
 package rdmabench.cli.hosts;
 
+import java.io.IOException;
+import rdmabench.model.Verdict;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.params.provider.MethodSource;
+import rdmabench.model.Finding;
+import java.util.stream.Stream;
+import rdmabench.cli.rig.Launch;
+import org.junit.jupiter.api.Tag;
+import rdmabench.cli.check.Judged;
+import rdmabench.cli.rig.DescribedHost;
+import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 /** Each host of {@code lab/hosts} gets the verdict that its file gives, with no options and in 8 MiB of locked memory. */
 @Tag("ideal")
 @Tag("slow")

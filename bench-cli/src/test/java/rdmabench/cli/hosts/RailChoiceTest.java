@@ -1,5 +1,14 @@
 package rdmabench.cli.hosts;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import rdmabench.cli.check.Judged;
+import org.junit.jupiter.api.Tag;
+import rdmabench.cli.rig.DescribedHost;
+import rdmabench.model.Coverage;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static rdmabench.cli.hosts.Hosts.check;
 import static rdmabench.cli.hosts.Hosts.fabric;
 import static rdmabench.cli.hosts.Hosts.goodRails;

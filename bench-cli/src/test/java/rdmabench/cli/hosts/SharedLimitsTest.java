@@ -1,5 +1,13 @@
 package rdmabench.cli.hosts;
 
+import rdmabench.model.Flow;
+import org.junit.jupiter.api.Test;
+import rdmabench.cli.check.Judged;
+import org.junit.jupiter.api.Tag;
+import rdmabench.cli.rig.DescribedHost;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static rdmabench.cli.hosts.Hosts.check;
 import static rdmabench.cli.hosts.Hosts.fabric;
 import static rdmabench.cli.hosts.Hosts.goodRails;

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.Attachment;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.model.GidInfo;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortChoice;
@@ -117,25 +117,14 @@ public Optional<End> endWithoutCm() { return ends().stream().filter(end -> end.i
         return a.info().isSamePortAs(b.info());
     }
 
-    /** The slot of the wanted P_Key in an end's table, a full member's first; empty if it is not there. */
-    public OptionalInt partitionIndex(End end) {
-        if (traffic.partitionKey().isEmpty()) {
-            return OptionalInt.of(0);
-        }
-        return end.info().port().partitionKeys().stream()
-                .filter(key -> key.partition()
-                        == new PortInfo.PartitionKey(0, traffic.partitionKey().getAsInt()).partition())
-                .sorted(Comparator.comparingInt(key -> -key.value()))
-                .mapToInt(PortInfo.PartitionKey::index)
-                .findFirst();
-    }
+    
 
     Attachment attachment(End end) {
         return new Attachment(
                 end.info().adapter().name(),
                 end.info().port().number(),
                 end.info().gid().stream().mapToInt(GidInfo::index).findFirst(),
-                partitionIndex(end).orElseThrow(() -> new RunException(end + " is not in the partition of --pkey")),
+                traffic.partitionIndex(end.info().port()).orElseThrow(() -> new RunException(end + " is not in the partition of --pkey")),
                 traffic,
                 mtuBytes(),
                 end.ipAddress(),

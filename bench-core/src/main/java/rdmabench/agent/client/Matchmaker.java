@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.model.GidInfo;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PciPath;

@@ -1,5 +1,7 @@
 package rdmabench.agent.client;
 
+import rdmabench.model.TestFailure;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +76,7 @@ public final class Trial implements Resource {
     private void connect() {
         String secret = Token.randomText();
         List<Answer.Opened> ends = askAll(
-                TrialException.Stage.SET_UP,
+                TestFailure.Stage.SET_UP,
                 link.ends(),
                 Answer.Opened.class,
                 side -> new Command.Open(
@@ -87,7 +89,7 @@ public final class Trial implements Resource {
         if (link.throughCm()) {
             int port = ends.getLast().servicePort();
             ends = askAll(
-                    TrialException.Stage.CONNECTING,
+                    TestFailure.Stage.CONNECTING,
                     link.ends(),
                     Answer.Opened.class,
                     side -> new Command.Connect(
@@ -95,7 +97,7 @@ public final class Trial implements Resource {
         }
         List<Answer.Opened> peers = ends.reversed();
         askAll(
-                TrialException.Stage.CONNECTING,
+                TestFailure.Stage.CONNECTING,
                 link.ends(),
                 Answer.Done.class,
                 side -> new Command.SetPeerAddresses(
@@ -119,7 +121,7 @@ public final class Trial implements Resource {
     public void arm(int sizeBytes, RunLength length) {
         longestRun = Limits.longestRun(length, link.a().agent().timeout());
         askAll(
-                TrialException.Stage.SET_UP,
+                TestFailure.Stage.SET_UP,
                 active,
                 Answer.Done.class,
                 side -> new Command.Arm(number + side, sizeBytes, length));
@@ -133,7 +135,7 @@ public final class Trial implements Resource {
 
     /** Waits for the run. The first outcome is {@code a}'s, and {@code b}'s follows unless it is passive. */
     public List<Answer.Outcome> finish() {
-        List<Answer.Outcome> outcomes = awaitAll(TrialException.Stage.TRANSFER, active, running, longestRun);
+        List<Answer.Outcome> outcomes = awaitAll(TestFailure.Stage.TRANSFER, active, running, longestRun);
         LongSummaryStatistics each =
                 outcomes.stream().mapToLong(Answer.Outcome::standstillNanos).summaryStatistics();
         // Where each end waits for the other, an end also stands still while its peer's thread has no CPU.
@@ -156,7 +158,7 @@ public final class Trial implements Resource {
     /** What each end that takes part in an endless run has done since the last sample, {@code a} first. */
     public List<Answer.Progress> sample() {
         return askAll(
-                TrialException.Stage.TRANSFER,
+                TestFailure.Stage.TRANSFER,
                 active,
                 Answer.Progress.class,
                 side -> new Command.Sample(number + side));
@@ -174,7 +176,7 @@ public final class Trial implements Resource {
         try (Trial trial = new Trial(link, unused, _ -> {})) {
             String secret = Token.randomText();
             Command listen = new Command.TcpListen(trial.number + 1, link.attachment(link.b()), streams, secret);
-            int port = trial.askAll(TrialException.Stage.SET_UP, List.of(link.b()), Answer.Opened.class, _ -> listen)
+            int port = trial.askAll(TestFailure.Stage.SET_UP, List.of(link.b()), Answer.Opened.class, _ -> listen)
                     .getFirst()
                     .servicePort();
             Command send = new Command.TcpSend(
@@ -185,7 +187,7 @@ public final class Trial implements Resource {
                     link.b().ipAddress().orElseThrow(),
                     port,
                     length);
-            return trial.askAll(TrialException.Stage.TRANSFER, List.of(link.a()), Answer.Outcome.class, _ -> send)
+            return trial.askAll(TestFailure.Stage.TRANSFER, List.of(link.a()), Answer.Outcome.class, _ -> send)
                     .getFirst()
                     .sent()
                     .orElseThrow();
@@ -193,7 +195,7 @@ public final class Trial implements Resource {
     }
 
     private <T extends Answer> List<T> askAll(
-            TrialException.Stage stage, List<Link.End> ends, Class<T> expected, IntFunction<Command> command) {
+            TestFailure.Stage stage, List<Link.End> ends, Class<T> expected, IntFunction<Command> command) {
         return awaitAll(stage, ends, ask(ends, expected, command), Duration.ZERO);
     }
 
@@ -208,7 +210,7 @@ public final class Trial implements Resource {
     }
 
     private <T> List<T> awaitAll(
-            TrialException.Stage stage, List<Link.End> ends, List<CompletableFuture<T>> answers, Duration extra) {
+            TestFailure.Stage stage, List<Link.End> ends, List<CompletableFuture<T>> answers, Duration extra) {
         Agent.awaitEnd(
                 settled(answers), Deadline.after(link.a().agent().patience().plus(extra)));
         requireAgents();

@@ -1,53 +1,23 @@
 package rdmabench.agent.client;
 
+import rdmabench.model.TestFailure;
 import rdmabench.agent.protocol.AgentException;
 import rdmabench.os.RunException;
 
 /** A test that failed because of a port or the link. */
 public final class TrialException extends RunException {
-    private final Stage stage;
-    private final String reason;
-    private final Link link;
-    private final Link.End end;
-    private final AgentException.Kind kind;
+    private final TestFailure failure;
 
-    /** How far a test had come. */
-    public enum Stage {
-        /** Opening the device, registering memory and making queues. */
-        SET_UP,
-        CONNECTING,
-        TRANSFER
-    }
-
-    TrialException(Stage stage, Link link, Link.End end, AgentException cause) {
+    TrialException(TestFailure.Stage stage, Link link, Link.End end, AgentException cause) {
         super(String.valueOf(cause.getMessage()), cause);
-        this.stage = stage;
-        this.link = link;
-        this.end = end;
-        this.kind = cause.kind();
-        this.reason = cause.reason();
+        TestFailure.Cause known = switch (cause.kind()) {
+            case NO_MEMORY -> TestFailure.Cause.NO_MEMORY;
+            case UNSUPPORTED -> TestFailure.Cause.UNSUPPORTED;
+            case CORRUPT_DATA -> TestFailure.Cause.CORRUPT_DATA;
+            default -> TestFailure.Cause.OTHER;
+        };
+        failure = new TestFailure(stage, known, new TestFailure.Connection(link.a().info(), link.b().info(), link.a().ipAddress(), link.b().ipAddress(), link.throughCm(), link.mtuBytes()), end.info(), cause.reason());
     }
 
-    /** The agent's message, without its host's name. */
-    public String reason() {
-        return reason;
-    }
-
-    public Stage stage() {
-        return stage;
-    }
-
-    /** The way that the test ran. */
-    public Link link() {
-        return link;
-    }
-
-    /** The end that failed first. */
-    public Link.End end() {
-        return end;
-    }
-
-    public AgentException.Kind kind() {
-        return kind;
-    }
+    public TestFailure failure() { return failure; }
 }

@@ -1,5 +1,6 @@
 package rdmabench.agent.protocol;
 
+import rdmabench.model.TrafficClass;
 import static rdmabench.spec.InvalidSpecException.require;
 
 import java.net.InetAddress;

@@ -29,7 +29,7 @@ import rdmabench.agent.protocol.Attachment;
 import rdmabench.agent.protocol.Command;
 import rdmabench.agent.protocol.Protocol;
 import rdmabench.agent.protocol.TestPlan;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.control.LineChannel;
 import rdmabench.endpoint.QpAddress;
 import rdmabench.model.PortChoice;

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.Attachment;
 import rdmabench.agent.protocol.Command;
-import rdmabench.agent.protocol.TrafficClass;
+import rdmabench.model.TrafficClass;
 import rdmabench.control.Token;
 
 class TcpEndTest {

@@ -1,15 +1,14 @@
-package rdmabench.campaign;
+package rdmabench.diagnosis;
+
+import rdmabench.model.TestFailure;
+import rdmabench.model.TrafficClass;
+import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
-import rdmabench.agent.client.Link;
-import rdmabench.agent.client.TrialException;
-import rdmabench.agent.protocol.AgentException;
-import rdmabench.diagnosis.HostFindings;
-import rdmabench.diagnosis.LinkFindings;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Hint;
@@ -24,26 +23,20 @@ public final class FailureDiagnosis {
 
     private FailureDiagnosis() {}
 
-    /** The mismatches between the two ends, and whether each end has the GID and the partition that the user named. */
-    public static List<Finding> ofSetUp(Link link) {
-        List<Finding> findings =
-                new ArrayList<>(LinkFindings.between(link.a().info(), link.b().info()));
-        findings.addAll(ofTrafficClass(link));
-        return findings.stream().distinct().toList();
-    }
+    /** The first mismatch that leaves two ports unable to talk, in the traffic class that the user named. */
+public static Optional<Finding> ofSetUp(LinkEnd a, LinkEnd b, TrafficClass traffic) {
+return Stream.of(LinkFindings.between(a, b), ofTrafficClass(a, traffic), ofTrafficClass(b, traffic)).flatMap(List::stream).filter(Fault::preventsTraffic).findFirst(); }
 
-    /** Only the GID and the partition. */
-    public static List<Finding> ofTrafficClass(Link link) {
-        List<Finding> findings = new ArrayList<>();
-        for (Link.End end : link.ends()) {
-            PortInfo port = end.info().port();
-            OptionalInt gidIndex = link.traffic().gidIndex();
+    /** Whether the port lacks the GID or the partition that the user named. */
+    public static List<Finding> ofTrafficClass(LinkEnd end, TrafficClass traffic) { List<Finding> findings = new ArrayList<>();
+            PortInfo port = end.port();
+            OptionalInt gidIndex = traffic.gidIndex();
             if (port.isActive()
                     && gidIndex.isPresent()
                     && port.gid(gidIndex.getAsInt()).isEmpty()) {
                 findings.add(
                         Fault.NO_GID.on(
-                                end.info(),
+                                end,
                                 "GID index " + gidIndex.getAsInt() + " is empty",
                                 "these are in use: "
                                         + port.gids().stream()
@@ -52,18 +45,16 @@ public final class FailureDiagnosis {
                                                 .collect(Collectors.joining(", ")),
                                 "leave out --gid-index to have GIDs matched by address; rdmabench doctor --verbose lists them"));
             }
-            if (port.isActive() && link.partitionIndex(end).isEmpty()) {
+            if (port.isActive() && traffic.partitionIndex(port).isEmpty()) {
                 findings.add(Fault.PARTITION_MISMATCH.on(
-                        end.info(),
+                        end,
                         "the port is not in the partition that --pkey names",
                         "its P_Keys are "
                                 + port.partitionKeys().stream()
                                         .map(key -> "0x" + Integer.toHexString(key.value()))
                                         .toList(),
                         "add it in the subnet manager's partitions.conf, then systemctl restart opensm"));
-            }
-        }
-        return findings;
+            } return findings;
     }
 
     /** For a low figure that is kept, although this end's CPUs were busy. */
@@ -84,14 +75,14 @@ public final class FailureDiagnosis {
                 "give each end a CPU of its own: stop other work (top shows it), or allow more CPUs (taskset), and run again");
     }
 
-static Finding ofUnusableCm(LinkEnd end, String cause) {
+public static Finding ofUnusableCm(LinkEnd end, String cause) {
 return Fault.CM_UNUSABLE.on(end, "RDMA CM cannot connect this port, so the link was tested with exchanged addresses", cause,
  "programs that use RDMA CM will fail here; check that rdma_ucm is loaded, that the node GUID is not zero, and that no two ports share an IP subnet"); }
 
-    static Finding ofDroppedRetry(TrialException e) {
+    public static Finding ofDroppedRetry(TestFailure failure) {
         return finding(
                 Fault.RETRY_DROPPED,
-                e,
+                failure,
                 "slow writes could not be retried on more QPs, so the link may be faster than it reads",
                 "raise the locked-memory limit (ulimit -l), and run again");
     }
@@ -107,21 +98,21 @@ return Fault.CM_UNUSABLE.on(end, "RDMA CM cannot connect this port, so the link 
                         Fault.UNSUPPORTED);
     }
 
-    static Finding ofProbe(TrialException e, int sizeBytes) {
-        Link link = e.link();
+    public static Finding ofProbe(TestFailure failure, int sizeBytes) {
+        TestFailure.Connection link = failure.connection();
         String probe = sizeBytes == 0 ? "the probe" : "the " + sizeBytes + "-byte probe";
-        if (e.stage() != TrialException.Stage.TRANSFER
-                || e.kind() == AgentException.Kind.CORRUPT_DATA
+        if (failure.stage() != TestFailure.Stage.TRANSFER
+                || failure.cause() == TestFailure.Cause.CORRUPT_DATA
                 || sizeBytes > link.mtuBytes()) {
-            return of(e, probe);
+            return of(failure, probe);
         }
-        boolean ethernet = link.a().info().port().linkLayer() == LinkLayer.ETHERNET;
-        String trace = "ibtracert " + link.a().info().port().lid() + " "
-                + link.b().info().port().lid();
+        boolean ethernet = link.from().port().linkLayer() == LinkLayer.ETHERNET;
+        String trace = "ibtracert " + link.from().port().lid() + " "
+                + link.to().port().lid();
         if (sizeBytes == 1) {
             return finding(
                             Fault.PACKETS_DROPPED,
-                            e,
+                            failure,
                             "RDMA packets are dropped: " + probe + " got no answer on " + link,
                             ethernet
                                     ? "allow UDP port 4791 along the path (nft list ruleset, and the switches' ACLs), and check the VLAN"
@@ -131,68 +122,67 @@ return Fault.CM_UNUSABLE.on(end, "RDMA CM cannot connect this port, so the link 
         }
         return finding(
                 Fault.MTU_BLACK_HOLE,
-                e,
+                failure,
                 "MTU black hole: the 1-byte probe passed, and " + probe + " was lost on " + link,
                 "set one MTU on both hosts and every switch between; "
                         + (ethernet
                                 ? "ping -M do -s " + (sizeBytes + 32) + " "
-                                        + link.b().ipAddress().orElse("PEER") + " must work"
+                                        + link.toAddress().orElse("PEER") + " must work"
                                 : trace + " lists them"));
     }
 
     /** {@code test} is such as {@code the write test}. */
-    public static Finding of(TrialException e, String test) {
-        Link link = e.link();
-        if (e.kind() == AgentException.Kind.CORRUPT_DATA) {
+    public static Finding of(TestFailure failure, String test) {
+        TestFailure.Connection link = failure.connection();
+        if (failure.cause() == TestFailure.Cause.CORRUPT_DATA) {
             return finding(
                     Fault.CORRUPT_DATA,
-                    e,
+                    failure,
                     "corrupt data: " + test + " delivered other bytes than were sent",
                     "take both ports out of service; the link's checksums did not catch this, so suspect the adapters, their slots or the memory (dmesg, ras-mc-ctl --errors)");
         }
-        if (e.kind() == AgentException.Kind.UNSUPPORTED) {
-            return finding(Fault.UNSUPPORTED, e, "the adapter cannot run " + test + ": " + e.reason(), "")
+        if (failure.cause() == TestFailure.Cause.UNSUPPORTED) {
+            return finding(Fault.UNSUPPORTED, failure, "the adapter cannot run " + test + ": " + failure.reason(), "")
                     .withHint(Hint.Option.DEV, "to choose a port of another adapter");
         }
-        if (e.kind() == AgentException.Kind.NO_MEMORY) {
-            Optional<Finding> limit = HostFindings.of(e.end().info()).stream()
+        if (failure.cause() == TestFailure.Cause.NO_MEMORY) {
+            Optional<Finding> limit = HostFindings.of(failure.end()).stream()
                     .filter(Fault.LOCKED_MEMORY::is)
                     .findFirst();
             if (limit.isPresent()) {
                 return finding(
                                 Fault.LOCKED_MEMORY,
-                                e,
+                                failure,
                                 "the locked-memory limit is too low for " + test,
                                 limit.get().remedy())
                         .withSeverity(Finding.Severity.FAIL);
             }
         }
-        return switch (e.stage()) {
+        return switch (failure.stage()) {
             case SET_UP ->
                 finding(
                         Fault.SET_UP_FAILED,
-                        e,
+                        failure,
                         test + " failed at the set-up stage",
                         "run rdmabench doctor on that host, and see dmesg");
             case CONNECTING ->
                 finding(
                                 Fault.CONNECTION_FAILED,
-                                e,
+                                failure,
                                 test + " failed at the connection stage, "
                                         + (link.throughCm() ? "through RDMA CM" : "with exchanged addresses") + ", on "
                                         + link,
-                                link.b()
-                                        .ipAddress()
+                                link.toAddress()
                                         .map(peer -> "check the route and the neighbor: ping -I "
-                                                + link.a().ipAddress().orElseThrow() + " " + peer + " must work")
+                                                + link.fromAddress().orElseThrow() + " " + peer + " must work")
                                         .orElse("check that both ports are on one network"))
                         .withHint(Hint.Option.REMOTE_DEV, "to choose the far port");
             case TRANSFER ->
-                finding(Fault.TRANSFER_FAILED, e, test + " broke off on " + link, RESEAT + "; see dmesg on both hosts");
+                finding(Fault.TRANSFER_FAILED, failure, test + " failed midway on " + link, RESEAT + "; see dmesg on both hosts");
         };
     }
 
-    private static Finding finding(Fault fault, TrialException e, String summary, String remedy) {
-        return fault.on(e.end().info(), summary, String.valueOf(e.getMessage()), remedy);
+    private static Finding finding(Fault fault, TestFailure failure, String summary, String remedy) {
+        return fault.on(failure.end(), summary, failure.message(), remedy);
     }
 }

@@ -1,4 +1,6 @@
-package rdmabench.agent.protocol;
+package rdmabench.model;
+
+import java.util.Comparator;
 
 import static rdmabench.spec.InvalidSpecException.requireRange;
 
@@ -32,8 +34,13 @@ public record TrafficClass(
                 && (trafficClass.isEmpty() || layer == LinkLayer.ETHERNET);
     }
 
-    @Override
-    public String toString() {
+    /** The slot of the wanted P_Key in a port's table, a full member's first; empty if it is not there. */
+public OptionalInt partitionIndex(PortInfo port) {
+if (partitionKey.isEmpty()) { return OptionalInt.of(0); }
+int wanted = new PortInfo.PartitionKey(0, partitionKey.getAsInt()).partition();
+return port.partitionKeys().stream().filter(key -> key.partition() == wanted).sorted(Comparator.comparingInt(key -> -key.value())).mapToInt(PortInfo.PartitionKey::index).findFirst(); }
+
+@Override public String toString() {
         List<String> parts = new ArrayList<>();
         trafficClass.ifPresent(value -> parts.add("tclass " + value + " (DSCP " + (value >> 2) + ")"));
         serviceLevel.ifPresent(value -> parts.add("SL " + value));

@@ -1,4 +1,4 @@
-package rdmabench.fabric;
+package rdmabench.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,8 +13,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import rdmabench.campaign.Port;
-import rdmabench.diagnosis.PortFindings;
+
 import rdmabench.model.Board;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
@@ -23,7 +22,7 @@ import rdmabench.model.PciPath;
 import rdmabench.model.PortRef;
 
 /** Finds the ports that differ from the rest of their rail. */
-final class RailOutliers {
+public final class RailOutliers {
     private record Trait(String name, Function<LinkEnd, Optional<?>> value, String remedy) {}
 
     private static final List<Trait> TRAITS = List.of(
@@ -44,9 +43,9 @@ final class RailOutliers {
     private RailOutliers() {}
 
     /** The rail's ports must be active. */
-    static List<Finding> of(List<Port> rail) {
+    public static List<Finding> of(List<LinkEnd> rail) {
         List<LinkEnd> ends = rail.stream()
-                .map(Port::end)
+                
                 .filter(end -> !end.adapter().software())
                 .toList();
         List<Finding> findings = new ArrayList<>();
@@ -109,7 +108,7 @@ final class RailOutliers {
     }
 
     /** The first item with the commonest key. Of keys that are equally common, that of the greater item wins. */
-    static <T> T commonest(List<T> items, Function<T, ?> key, Comparator<T> order) {
+    public static <T> T commonest(List<T> items, Function<T, ?> key, Comparator<T> order) {
         Map<Object, List<T>> groups =
                 items.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
         return Collections.max(
