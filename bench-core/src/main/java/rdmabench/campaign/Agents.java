@@ -19,11 +19,11 @@ import java.util.stream.IntStream;
 import rdmabench.agent.client.Agent;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.protocol.AgentException;
-import rdmabench.model.TrafficClass;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.model.Finding;
 import rdmabench.model.PortChoice;
 import rdmabench.model.RunEvent;
+import rdmabench.model.TrafficClass;
 import rdmabench.os.Resource;
 import rdmabench.os.RunException;
 import rdmabench.spec.MemorySpec;
@@ -85,10 +85,16 @@ public final class Agents implements Testbed, Resource {
         return new Site(host.name(), Optional.empty(), List.of());
     }
 
-
-
     TestedLink tested(DirectedPair pair) {
-        return new TestedLink(pair, Link.between(agent(pair.from()), pair.from().end(), agent(pair.to()), pair.to().end(), traffic), history);
+        return new TestedLink(
+                pair,
+                Link.between(
+                        agent(pair.from()),
+                        pair.from().end(),
+                        agent(pair.to()),
+                        pair.to().end(),
+                        traffic),
+                history);
     }
 
     private Agent agent(Port port) {

@@ -1,12 +1,11 @@
 package rdmabench.campaign;
 
-import rdmabench.model.TestFailure;
-
-import rdmabench.diagnosis.FailureDiagnosis;
 import java.time.Duration;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.TrialException;
 import rdmabench.agent.protocol.TestPlan;
+import rdmabench.diagnosis.FailureDiagnosis;
+import rdmabench.model.TestFailure;
 import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Operation;
 

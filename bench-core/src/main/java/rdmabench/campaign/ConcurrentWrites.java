@@ -1,6 +1,5 @@
 package rdmabench.campaign;
 
-import rdmabench.diagnosis.FailureDiagnosis;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -17,6 +16,7 @@ import rdmabench.agent.client.TrialException;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Judge;
 import rdmabench.diagnosis.SharedCeilings;
 import rdmabench.model.Bandwidth;

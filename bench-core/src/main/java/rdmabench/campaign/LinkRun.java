@@ -1,6 +1,5 @@
 package rdmabench.campaign;
 
-import rdmabench.diagnosis.FailureDiagnosis;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,6 +10,7 @@ import java.util.stream.Stream;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.TrialException;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Judge;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Fault;

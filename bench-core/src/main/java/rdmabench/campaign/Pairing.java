@@ -1,8 +1,5 @@
 package rdmabench.campaign;
 
-import rdmabench.diagnosis.CoverageFindings;
-
-import rdmabench.diagnosis.FailureDiagnosis;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -16,6 +13,8 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.agent.client.Matchmaker;
+import rdmabench.diagnosis.CoverageFindings;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Networks;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
@@ -300,7 +299,7 @@ final class Pairing {
                 findings.add(CoverageFindings.onlyAgainstItself(end));
             }
         } else {
-findings.add(CoverageFindings.noPartner(end, lastTry.flatMap(Match::failure), named && !loopback));
+            findings.add(CoverageFindings.noPartner(end, lastTry.flatMap(Match::failure), named && !loopback));
         }
     }
 }

@@ -1,13 +1,12 @@
 package rdmabench.campaign;
 
-import rdmabench.diagnosis.CoverageFindings;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import rdmabench.diagnosis.CoverageFindings;
 import rdmabench.diagnosis.HostFindings;
 import rdmabench.diagnosis.LikeFindings;
 import rdmabench.diagnosis.LinkFindings;
@@ -16,7 +15,6 @@ import rdmabench.diagnosis.PortRoles;
 import rdmabench.model.Board;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
-import rdmabench.model.Hint;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortChoice;
@@ -175,7 +173,8 @@ final class PortSelection {
             long own = countOf(end, board);
             long theirs = countOf(peer, board);
             if (Networks.hasLostPorts(own, theirs)) {
-                found.add(CoverageFindings.fewerPorts(end.site().host(), own, peer.site().host(), theirs, board));
+                found.add(CoverageFindings.fewerPorts(
+                        end.site().host(), own, peer.site().host(), theirs, board));
             }
         }
         return found;

@@ -1,8 +1,5 @@
 package rdmabench.campaign;
 
-import rdmabench.model.TestFailure;
-
-import rdmabench.diagnosis.FailureDiagnosis;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -11,8 +8,9 @@ import rdmabench.agent.client.Trial;
 import rdmabench.agent.client.TrialException;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.TestPlan;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.model.Finding;
+import rdmabench.model.TestFailure;
 import rdmabench.spec.Operation;
 import rdmabench.spec.RunLength;
 
@@ -51,7 +49,10 @@ public final class Probes {
             }
             tested.history().noteRoundTrip(tested.pair(), Duration.ofNanos(fastestNanos));
             tested.history().noteProbed(tested.pair());
-link.endWithoutCm().ifPresent(end -> tested.history().warn(FailureDiagnosis.ofUnusableCm(end.info(), "librdmacm or /dev/infiniband/rdma_cm is missing")));
+            link.endWithoutCm()
+                    .ifPresent(end -> tested.history()
+                            .warn(FailureDiagnosis.ofUnusableCm(
+                                    end.info(), "librdmacm or /dev/infiniband/rdma_cm is missing")));
             return Optional.empty();
         } catch (TrialException e) {
             if (e.failure().stage() != TestFailure.Stage.TRANSFER
@@ -68,7 +69,9 @@ link.endWithoutCm().ifPresent(end -> tested.history().warn(FailureDiagnosis.ofUn
         Optional<Finding> failure = send(tested, link.withoutCm());
         if (failure.isEmpty()) {
             tested.history().noteCmUnusable(tested.pair());
-            tested.history().warn(FailureDiagnosis.ofUnusableCm(cmFailure.failure().end(), cmFailure.failure().reason()));
+            tested.history()
+                    .warn(FailureDiagnosis.ofUnusableCm(
+                            cmFailure.failure().end(), cmFailure.failure().reason()));
         }
         return failure;
     }

@@ -84,6 +84,8 @@ public record Rate(TestPlan plan, Bandwidth bandwidth, boolean stalled, LinkEnd 
     }
 
     /** An unsteady figure is marked as set by the CPU, so that {@code compare} does not take it for the link's. */
-public Measurement measurement(Flow flow) { Measurement measurement = plan.measurement(flow, bandwidth);
-return isUnsteady() ? measurement.withLimit(Measurement.Limit.HOST_CPU) : measurement; }
+    public Measurement measurement(Flow flow) {
+        Measurement measurement = plan.measurement(flow, bandwidth);
+        return isUnsteady() ? measurement.withLimit(Measurement.Limit.HOST_CPU) : measurement;
+    }
 }

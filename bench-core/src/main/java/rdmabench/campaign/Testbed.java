@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import rdmabench.agent.client.Link;
 import rdmabench.model.Finding;
 import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
@@ -39,8 +38,6 @@ public interface Testbed {
 
     /** Reaches the hosts. They are in the user's order. */
     List<Site> reach();
-
-    
 
     /** Reserves the ports, and takes the first reading of their counters. A second call starts a port's log again. */
     void watch(List<Port> ports);

@@ -1,13 +1,11 @@
 package rdmabench.campaign;
 
-import rdmabench.diagnosis.TrafficFindings;
-
 import java.time.Duration;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.Trial;
 import rdmabench.agent.protocol.TestPlan;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.TrafficFindings;
 import rdmabench.model.Finding;
 
 /** One direction of a link under test. It opens every test, so it sees a stall wherever one falls. */
@@ -89,8 +87,8 @@ public final class TestedLink {
     public Optional<Finding> stall() {
         long messageNanos = (long) (2.0 * bytesOnAllQps * Byte.SIZE / slowestGbps);
         return isStall(longestStandstillNanos - messageNanos)
-                ? Optional.of(
-                        TrafficFindings.stall(matched.a().info(), matched.b().info(), Duration.ofNanos(longestStandstillNanos)))
+                ? Optional.of(TrafficFindings.stall(
+                        matched.a().info(), matched.b().info(), Duration.ofNanos(longestStandstillNanos)))
                 : Optional.empty();
     }
 

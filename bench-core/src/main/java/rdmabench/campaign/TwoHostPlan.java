@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
-import rdmabench.model.TrafficClass;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.diagnosis.LinkFindings;
 import rdmabench.model.Fault;
@@ -13,6 +12,7 @@ import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.model.PortChoice;
 import rdmabench.model.PortScope;
+import rdmabench.model.TrafficClass;
 
 /** What {@code check} and {@code soak} share: they pair the ports of two hosts, probe each pair, and run their traffic on those that work. */
 public final class TwoHostPlan implements Campaign.Plan {

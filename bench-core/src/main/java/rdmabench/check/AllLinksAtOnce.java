@@ -1,7 +1,5 @@
 package rdmabench.check;
 
-import rdmabench.diagnosis.TrafficFindings;
-
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -10,20 +8,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import rdmabench.agent.client.Link;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
-import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.LinkRun;
 import rdmabench.campaign.MeanRate;
 import rdmabench.campaign.Reading;
 import rdmabench.campaign.Testbed;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Figures;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.TrafficFindings;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
-import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.Measurement;
 import rdmabench.spec.MemorySpec;
@@ -149,6 +145,11 @@ final class AllLinksAtOnce {
 
     private static Finding finding(List<Reading> all, List<Reading> slow) {
         Link link = slow.getFirst().link();
-        return TrafficFindings.slowTogether(link.a().info().host(), link.b().info().host(), all.size(), total(all), slow.stream().map(Reading::toString).toList());
+        return TrafficFindings.slowTogether(
+                link.a().info().host(),
+                link.b().info().host(),
+                all.size(),
+                total(all),
+                slow.stream().map(Reading::toString).toList());
     }
 }

@@ -1,15 +1,12 @@
 package rdmabench.check;
 
-import rdmabench.diagnosis.TrafficFindings;
-
 import java.util.List;
 import rdmabench.agent.client.TrialException;
 import rdmabench.campaign.Bandwidths;
 import rdmabench.campaign.Rate;
 import rdmabench.campaign.TestedLink;
-import rdmabench.diagnosis.Figures;
 import rdmabench.diagnosis.Judge;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.TrafficFindings;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.spec.MemorySpec;
@@ -45,7 +42,8 @@ final class GpuTraffic {
             tests.notMeasured(LinkTests.ruleName(TRAFFIC, flow), rate.busiestEnd(), true);
             return;
         }
-        Finding slow = TrafficFindings.slowGpu(tested.link().a().info(), tested.link().b().info(), rate.gbps(), hostGbps, mark);
+        Finding slow = TrafficFindings.slowGpu(
+                tested.link().a().info(), tested.link().b().info(), rate.gbps(), hostGbps, mark);
         tests.record(TRAFFIC, rate.measurement(flow), judge, mark > 0, rate.gbps() < mark ? List.of(slow) : List.of());
     }
 }

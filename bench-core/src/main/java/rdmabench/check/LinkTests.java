@@ -1,7 +1,5 @@
 package rdmabench.check;
 
-import rdmabench.diagnosis.TrafficFindings;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -12,14 +10,14 @@ import java.util.Optional;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.campaign.Bandwidths;
 import rdmabench.campaign.Campaign;
-import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.Latencies;
 import rdmabench.campaign.LinkRun;
 import rdmabench.campaign.Plans;
 import rdmabench.campaign.Rate;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Figures;
 import rdmabench.diagnosis.Judge;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.TrafficFindings;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.model.LinkEnd;
@@ -143,7 +141,11 @@ final class LinkTests {
                 && limit < writes
                 && rate.gbps() < Math.min(NEAR_READ_LIMIT * limit, judge.warningMarkGbps(writes, 1))) {
             measurement = measurement.withLimit(Measurement.Limit.OUTSTANDING_READS);
-            findings.add(TrafficFindings.readsLimited(run.tested(flow).link().b().info(), run.link().roundTrip(), plan.queues().qps(), limit));
+            findings.add(TrafficFindings.readsLimited(
+                    run.tested(flow).link().b().info(),
+                    run.link().roundTrip(),
+                    plan.queues().qps(),
+                    limit));
         }
         record(traffic, measurement, judge, mark > 0, findings);
     }

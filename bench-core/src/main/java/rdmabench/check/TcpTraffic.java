@@ -1,7 +1,5 @@
 package rdmabench.check;
 
-import rdmabench.diagnosis.TrafficFindings;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -10,8 +8,8 @@ import rdmabench.agent.client.Trial;
 import rdmabench.agent.client.TrialException;
 import rdmabench.campaign.LinkRun;
 import rdmabench.diagnosis.Figures;
+import rdmabench.diagnosis.TrafficFindings;
 import rdmabench.model.Bandwidth;
-import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.model.Measurement;
@@ -21,7 +19,6 @@ import rdmabench.result.Throughput;
 final class TcpTraffic {
     private static final Duration WINDOW = Duration.ofMillis(700);
     private static final int STREAMS = 8;
-    
 
     private TcpTraffic() {}
 
@@ -34,21 +31,17 @@ final class TcpTraffic {
                 link.ends().stream().map(TcpTraffic::describeInterface).collect(Collectors.joining("; "));
         run.setting("IP interfaces", interfaces);
         if (link.a().ipAddress().isEmpty()) {
-            run.rule(
-                    "TCP",
-                    List.of(TrafficFindings.noIpAddresses(link.a().info(), interfaces)),
-                    "");
+            run.rule("TCP", List.of(TrafficFindings.noIpAddresses(link.a().info(), interfaces)), "");
             return;
         }
         try {
             double best = Math.max(measure(run, 1), measure(run, STREAMS));
-            List<Finding> findings = link.isSoftware() ? List.of() : TrafficFindings.ofTcp(link.a().info(), best, writesGbps, interfaces);
-run.rule("TCP", findings, Figures.gbps(best));
+            List<Finding> findings = link.isSoftware()
+                    ? List.of()
+                    : TrafficFindings.ofTcp(link.a().info(), best, writesGbps, interfaces);
+            run.rule("TCP", findings, Figures.gbps(best));
         } catch (TrialException e) {
-            run.rule(
-                    "TCP",
-                    List.of(TrafficFindings.tcpBlocked(e.failure())),
-                    "");
+            run.rule("TCP", List.of(TrafficFindings.tcpBlocked(e.failure())), "");
         }
     }
 

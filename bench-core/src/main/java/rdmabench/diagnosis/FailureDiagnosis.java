@@ -1,19 +1,18 @@
 package rdmabench.diagnosis;
 
-import rdmabench.model.TestFailure;
-import rdmabench.model.TrafficClass;
-import java.util.stream.Stream;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortInfo;
+import rdmabench.model.TestFailure;
+import rdmabench.model.TrafficClass;
 import rdmabench.spec.LinkLayer;
 
 /** Findings for a link that cannot be tested, and for a test that failed. */
@@ -24,37 +23,41 @@ public final class FailureDiagnosis {
     private FailureDiagnosis() {}
 
     /** The first mismatch that leaves two ports unable to talk, in the traffic class that the user named. */
-public static Optional<Finding> ofSetUp(LinkEnd a, LinkEnd b, TrafficClass traffic) {
-return Stream.of(LinkFindings.between(a, b), ofTrafficClass(a, traffic), ofTrafficClass(b, traffic)).flatMap(List::stream).filter(Fault::preventsTraffic).findFirst(); }
+    public static Optional<Finding> ofSetUp(LinkEnd a, LinkEnd b, TrafficClass traffic) {
+        return Stream.of(LinkFindings.between(a, b), ofTrafficClass(a, traffic), ofTrafficClass(b, traffic))
+                .flatMap(List::stream)
+                .filter(Fault::preventsTraffic)
+                .findFirst();
+    }
 
     /** Whether the port lacks the GID or the partition that the user named. */
-    public static List<Finding> ofTrafficClass(LinkEnd end, TrafficClass traffic) { List<Finding> findings = new ArrayList<>();
-            PortInfo port = end.port();
-            OptionalInt gidIndex = traffic.gidIndex();
-            if (port.isActive()
-                    && gidIndex.isPresent()
-                    && port.gid(gidIndex.getAsInt()).isEmpty()) {
-                findings.add(
-                        Fault.NO_GID.on(
-                                end,
-                                "GID index " + gidIndex.getAsInt() + " is empty",
-                                "these are in use: "
-                                        + port.gids().stream()
-                                                .map(gid ->
-                                                        gid.index() + " (" + gid.address() + ", " + gid.kind() + ")")
-                                                .collect(Collectors.joining(", ")),
-                                "leave out --gid-index to have GIDs matched by address; rdmabench doctor --verbose lists them"));
-            }
-            if (port.isActive() && traffic.partitionIndex(port).isEmpty()) {
-                findings.add(Fault.PARTITION_MISMATCH.on(
-                        end,
-                        "the port is not in the partition that --pkey names",
-                        "its P_Keys are "
-                                + port.partitionKeys().stream()
-                                        .map(key -> "0x" + Integer.toHexString(key.value()))
-                                        .toList(),
-                        "add it in the subnet manager's partitions.conf, then systemctl restart opensm"));
-            } return findings;
+    public static List<Finding> ofTrafficClass(LinkEnd end, TrafficClass traffic) {
+        List<Finding> findings = new ArrayList<>();
+        PortInfo port = end.port();
+        OptionalInt gidIndex = traffic.gidIndex();
+        if (port.isActive()
+                && gidIndex.isPresent()
+                && port.gid(gidIndex.getAsInt()).isEmpty()) {
+            findings.add(Fault.NO_GID.on(
+                    end,
+                    "GID index " + gidIndex.getAsInt() + " is empty",
+                    "these are in use: "
+                            + port.gids().stream()
+                                    .map(gid -> gid.index() + " (" + gid.address() + ", " + gid.kind() + ")")
+                                    .collect(Collectors.joining(", ")),
+                    "leave out --gid-index to have GIDs matched by address; rdmabench doctor --verbose lists them"));
+        }
+        if (port.isActive() && traffic.partitionIndex(port).isEmpty()) {
+            findings.add(Fault.PARTITION_MISMATCH.on(
+                    end,
+                    "the port is not in the partition that --pkey names",
+                    "its P_Keys are "
+                            + port.partitionKeys().stream()
+                                    .map(key -> "0x" + Integer.toHexString(key.value()))
+                                    .toList(),
+                    "add it in the subnet manager's partitions.conf, then systemctl restart opensm"));
+        }
+        return findings;
     }
 
     /** For a low figure that is kept, although this end's CPUs were busy. */
@@ -75,9 +78,13 @@ return Stream.of(LinkFindings.between(a, b), ofTrafficClass(a, traffic), ofTraff
                 "give each end a CPU of its own: stop other work (top shows it), or allow more CPUs (taskset), and run again");
     }
 
-public static Finding ofUnusableCm(LinkEnd end, String cause) {
-return Fault.CM_UNUSABLE.on(end, "RDMA CM cannot connect this port, so the link was tested with exchanged addresses", cause,
- "programs that use RDMA CM will fail here; check that rdma_ucm is loaded, that the node GUID is not zero, and that no two ports share an IP subnet"); }
+    public static Finding ofUnusableCm(LinkEnd end, String cause) {
+        return Fault.CM_UNUSABLE.on(
+                end,
+                "RDMA CM cannot connect this port, so the link was tested with exchanged addresses",
+                cause,
+                "programs that use RDMA CM will fail here; check that rdma_ucm is loaded, that the node GUID is not zero, and that no two ports share an IP subnet");
+    }
 
     public static Finding ofDroppedRetry(TestFailure failure) {
         return finding(
@@ -107,8 +114,8 @@ return Fault.CM_UNUSABLE.on(end, "RDMA CM cannot connect this port, so the link 
             return of(failure, probe);
         }
         boolean ethernet = link.from().port().linkLayer() == LinkLayer.ETHERNET;
-        String trace = "ibtracert " + link.from().port().lid() + " "
-                + link.to().port().lid();
+        String trace =
+                "ibtracert " + link.from().port().lid() + " " + link.to().port().lid();
         if (sizeBytes == 1) {
             return finding(
                             Fault.PACKETS_DROPPED,
@@ -178,7 +185,11 @@ return Fault.CM_UNUSABLE.on(end, "RDMA CM cannot connect this port, so the link 
                                         .orElse("check that both ports are on one network"))
                         .withHint(Hint.Option.REMOTE_DEV, "to choose the far port");
             case TRANSFER ->
-                finding(Fault.TRANSFER_FAILED, failure, test + " failed midway on " + link, RESEAT + "; see dmesg on both hosts");
+                finding(
+                        Fault.TRANSFER_FAILED,
+                        failure,
+                        test + " failed midway on " + link,
+                        RESEAT + "; see dmesg on both hosts");
         };
     }
 

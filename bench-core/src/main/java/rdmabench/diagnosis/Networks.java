@@ -10,9 +10,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.model.Board;
-import rdmabench.model.Fault;
-import rdmabench.model.Finding;
-import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.spec.LinkLayer;
 
@@ -88,6 +85,4 @@ public final class Networks {
     public static boolean hasLostPorts(long ports, long peerPorts) {
         return ports < peerPorts && 2 * ports > peerPorts;
     }
-
-    
 }

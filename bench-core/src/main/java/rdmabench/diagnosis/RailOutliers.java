@@ -13,7 +13,6 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
 import rdmabench.model.Board;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
@@ -44,10 +43,9 @@ public final class RailOutliers {
 
     /** The rail's ports must be active. */
     public static List<Finding> of(List<LinkEnd> rail) {
-        List<LinkEnd> ends = rail.stream()
-                
-                .filter(end -> !end.adapter().software())
-                .toList();
+        List<LinkEnd> ends =
+                rail.stream().filter(end -> !end.adapter().software()).toList();
+
         List<Finding> findings = new ArrayList<>();
 
         List<LinkEnd> rated =

@@ -1,14 +1,11 @@
 package rdmabench.fabric;
 
-import rdmabench.diagnosis.CoverageFindings;
-
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -18,6 +15,7 @@ import rdmabench.campaign.Campaign;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.Testbed;
+import rdmabench.diagnosis.CoverageFindings;
 import rdmabench.diagnosis.Figures;
 import rdmabench.model.Check;
 import rdmabench.model.Fault;
@@ -145,8 +143,8 @@ final class FabricRun {
         List<Finding> lost = campaign.sites().stream()
                 .flatMap(site -> testbed
                         .loss(site.host())
-                        .map(
-                                cause -> CoverageFindings.hostLost(site.host(), site.inventory().isPresent(), cause))
+                        .map(cause -> CoverageFindings.hostLost(
+                                site.host(), site.inventory().isPresent(), cause))
                         .stream())
                 .toList();
         campaign.add(lost);

@@ -4,9 +4,9 @@ import static rdmabench.spec.InvalidSpecException.require;
 
 import java.util.Locale;
 import java.util.Optional;
-import rdmabench.model.TrafficClass;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.model.PortScope;
+import rdmabench.model.TrafficClass;
 import rdmabench.spec.MemorySpec;
 
 /**

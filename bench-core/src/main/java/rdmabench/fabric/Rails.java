@@ -1,8 +1,5 @@
 package rdmabench.fabric;
 
-import rdmabench.diagnosis.CoverageFindings;
-
-import rdmabench.diagnosis.RailOutliers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,13 +7,13 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Testbed;
+import rdmabench.diagnosis.CoverageFindings;
 import rdmabench.diagnosis.HostFindings;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.RailOutliers;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PciPath;
@@ -97,10 +94,8 @@ final class Rails {
         if (!own.isEmpty()) {
             vacant.stream()
                     .filter(model -> model.port().isActive())
-                    .forEach(
-                            model -> missing.computeIfAbsent(model.portName(), _ -> new ArrayList<>())
-                                    .add(
-                                            CoverageFindings.noPortOnRail(own, model, usual)));
+                    .forEach(model -> missing.computeIfAbsent(model.portName(), _ -> new ArrayList<>())
+                            .add(CoverageFindings.noPortOnRail(own, model, usual)));
         }
     }
 

@@ -1,8 +1,5 @@
 package rdmabench.fabric;
 
-import rdmabench.diagnosis.CoverageFindings;
-
-import rdmabench.diagnosis.RailOutliers;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -19,13 +16,15 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
-import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Testbed;
+import rdmabench.diagnosis.CoverageFindings;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.HostFindings;
 import rdmabench.diagnosis.LikeFindings;
 import rdmabench.diagnosis.Networks;
 import rdmabench.diagnosis.PortRoles;
+import rdmabench.diagnosis.RailOutliers;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
@@ -68,8 +67,8 @@ final class Roster {
                 ofRails.addAll(admit(name, ports, requireNonNull(matched.ports.get(name))));
                 ofRails.addAll(matched.missing.getOrDefault(name, List.of()));
             } else {
-                ports.forEach(port ->
-                        ofRails.add(CoverageFindings.networkWithoutRdma(port.end(), "no port of rail " + name + " passed a probe")));
+                ports.forEach(port -> ofRails.add(CoverageFindings.networkWithoutRdma(
+                        port.end(), "no port of rail " + name + " passed a probe")));
             }
         });
         examineHosts(distinct, ofRails);

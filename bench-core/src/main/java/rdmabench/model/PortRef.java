@@ -14,9 +14,12 @@ public record PortRef(String host, Optional<String> port) {
     }
 
     /** Such as {@code gpu01 mlx5_0:1 -> gpu02 mlx5_0:1}. */
-public static String path(LinkEnd from, LinkEnd to) { return of(from) + " -> " + of(to); }
+    public static String path(LinkEnd from, LinkEnd to) {
+        return of(from) + " -> " + of(to);
+    }
 
-@Override public String toString() {
+    @Override
+    public String toString() {
         return host + port.map(name -> " " + name).orElse("");
     }
 }

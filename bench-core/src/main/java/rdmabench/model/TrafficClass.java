@@ -1,10 +1,9 @@
 package rdmabench.model;
 
-import java.util.Comparator;
-
 import static rdmabench.spec.InvalidSpecException.requireRange;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
 import rdmabench.spec.LinkLayer;
@@ -35,12 +34,20 @@ public record TrafficClass(
     }
 
     /** The slot of the wanted P_Key in a port's table, a full member's first; empty if it is not there. */
-public OptionalInt partitionIndex(PortInfo port) {
-if (partitionKey.isEmpty()) { return OptionalInt.of(0); }
-int wanted = new PortInfo.PartitionKey(0, partitionKey.getAsInt()).partition();
-return port.partitionKeys().stream().filter(key -> key.partition() == wanted).sorted(Comparator.comparingInt(key -> -key.value())).mapToInt(PortInfo.PartitionKey::index).findFirst(); }
+    public OptionalInt partitionIndex(PortInfo port) {
+        if (partitionKey.isEmpty()) {
+            return OptionalInt.of(0);
+        }
+        int wanted = new PortInfo.PartitionKey(0, partitionKey.getAsInt()).partition();
+        return port.partitionKeys().stream()
+                .filter(key -> key.partition() == wanted)
+                .sorted(Comparator.comparingInt(key -> -key.value()))
+                .mapToInt(PortInfo.PartitionKey::index)
+                .findFirst();
+    }
 
-@Override public String toString() {
+    @Override
+    public String toString() {
         List<String> parts = new ArrayList<>();
         trafficClass.ifPresent(value -> parts.add("tclass " + value + " (DSCP " + (value >> 2) + ")"));
         serviceLevel.ifPresent(value -> parts.add("SL " + value));

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
-import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Figures;
 import rdmabench.diagnosis.Judge;
 import rdmabench.model.Bandwidth;

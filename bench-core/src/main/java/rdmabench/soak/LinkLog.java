@@ -12,7 +12,7 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import rdmabench.campaign.FailureDiagnosis;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Figures;
 import rdmabench.loop.RoundTrips;
 import rdmabench.model.Ceiling;

@@ -9,15 +9,15 @@ import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.TrialException;
-import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.TestPlan;
-import rdmabench.campaign.FailureDiagnosis;
 import rdmabench.campaign.LinkRun;
+import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.model.Ceiling;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.model.Latency;
 import rdmabench.model.Measurement;
+import rdmabench.model.TestFailure;
 import rdmabench.os.Deadline;
 import rdmabench.os.Resource;
 import rdmabench.result.LatencyResult;
@@ -153,7 +153,7 @@ final class SoakedLink implements Resource {
         try {
             work.run();
         } catch (TrialException e) {
-            fail(FailureDiagnosis.of(e, "the soak"));
+            fail(FailureDiagnosis.of(e.failure(), "the soak"));
         }
     }
 
@@ -163,10 +163,10 @@ final class SoakedLink implements Resource {
             work.run();
         } catch (TrialException e) {
             close();
-            if (e.kind() == AgentException.Kind.CORRUPT_DATA) {
-                fail(FailureDiagnosis.of(e, "the soak"));
+            if (e.failure().cause() == TestFailure.Cause.CORRUPT_DATA) {
+                fail(FailureDiagnosis.of(e.failure(), "the soak"));
             } else {
-                log.broken(e.end().info(), String.valueOf(e.getMessage()));
+                log.broken(e.failure().end(), e.failure().message());
             }
         }
     }

@@ -1,12 +1,10 @@
 package rdmabench.cli.check;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Rig;
 import rdmabench.cli.rig.SpareCable;
@@ -70,19 +69,23 @@ class CheckOnSoftRoceTest {
     }
 
     /** The stand-in is the real librdmacm, except that it resolves no address. */
-@Test @Tag("slow") void aLinkWhereOnlyRdmaCmFailsIsMeasuredAndWarns(@TempDir Path folder) {
-Launch.shell("""
+    @Test
+    @Tag("slow")
+    void aLinkWhereOnlyRdmaCmFailsIsMeasuredAndWarns(@TempDir Path folder) {
+        Launch.shell("""
                 cd "$0"
                 sed 's/librdmacm[.]so[.]1/librealcm.so.1/' "$(cc -print-file-name=librdmacm.so)" >librealcm.so.1
                 printf '#include <errno.h>\\nint rdma_resolve_addr(void) { errno = ENODEV; return -1; }' >cm.c
                 cc -shared -fPIC cm.c -Wl,--no-as-needed librealcm.so.1 -o librdmacm.so.1
                 """).with(folder).run().assertSucceeded();
-Judged run = Judged.run(Launch.installed("check --loopback --timeout 60 -d rxe1 --remote-dev rxe0").env("LD_LIBRARY_PATH", folder));
-assertThat(run.assertPassed().link().settings()).containsEntry("connection", "exchanged addresses");
-assertThat(run.text()).contains("[cm-unusable]", "rdma_resolve_addr");
-}
+        Judged run = Judged.run(Launch.installed("check --loopback --timeout 60 -d rxe1 --remote-dev rxe0")
+                .env("LD_LIBRARY_PATH", folder));
+        assertThat(run.assertPassed().link().settings()).containsEntry("connection", "exchanged addresses");
+        assertThat(run.text()).contains("[cm-unusable]", "rdma_resolve_addr");
+    }
 
-@Test void anEmptyGidIsNamed() {
+    @Test
+    void anEmptyGidIsNamed() {
         assertThat(check("--gid-index 9").assertFailed("no-gid").evidence()).containsPattern("192.0.2.[12], RoCE v2");
     }
 

@@ -1,16 +1,16 @@
 package rdmabench.cli.check;
 
-import rdmabench.model.Flow;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import rdmabench.cli.rig.Launch;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import rdmabench.cli.rig.Launch;
+import rdmabench.model.Flow;
 
 /** Long links, stalls and busy CPUs: {@code check} reports the link, and never its own limits. */
 @Tag("ideal")
@@ -27,7 +27,9 @@ class SteadyFiguresTest {
     @ParameterizedTest
     @CsvSource({"2, 410", "25, 5100"})
     void aLongLinkReadsItsTrueRateInEightMebibytes(int oneWayMillis, int kilometres) {
-        Judged run = Judged.run(Launch.installed("check --loopback").nic(Served.COPYING + "MEMLOCK_KIB=8192 GBPS=396 LATENCY_NS=" + oneWayMillis * 1_000_000)).assertPassed();
+        Judged run = Judged.run(Launch.installed("check --loopback")
+                        .nic(Served.COPYING + "MEMLOCK_KIB=8192 GBPS=396 LATENCY_NS=" + oneWayMillis * 1_000_000))
+                .assertPassed();
         for (Flow flow : List.of(Flow.A_TO_B, Flow.B_TO_A)) {
             assertThat(run.bandwidth("write", flow).gbps()).isCloseTo(396, withinPercentage(2));
             assertThat(run.bandwidth("send", flow).gbps()).isCloseTo(396, withinPercentage(2));
@@ -55,15 +57,21 @@ class SteadyFiguresTest {
     @ParameterizedTest
     @CsvSource({"READ_SLOWDOWN, reads", "SEND_SLOWDOWN, sends"})
     void readsAndSendsFailUnderHalfOfWritesAndWarnAboveIt(String setting, String traffic) {
-        assertThat(check(LINK, LINK + setting + "=100", "").assertFailed("slow-traffic").summary()).startsWith(traffic);
-        assertThat(check(LINK, LINK + setting + "=1.5", "").assertPassed().text()).contains("[slow-traffic]");
+        assertThat(check(LINK, LINK + setting + "=100", "")
+                        .assertFailed("slow-traffic")
+                        .summary())
+                .startsWith(traffic);
+        assertThat(check(LINK, LINK + setting + "=1.5", "").assertPassed().text())
+                .contains("[slow-traffic]");
     }
 
     @Test
     void aLatencyThatOneCpuSpoilsIsNotMeasured() {
-        Launch oneCpu = Launch.installed("check --loopback").nic(Served.COPYING + LINK).under("taskset -c 0");
+        Launch oneCpu =
+                Launch.installed("check --loopback").nic(Served.COPYING + LINK).under("taskset -c 0");
         Judged run = Judged.run(oneCpu).assertPassed();
-        assertThat(run.link().measurements().stream().flatMap(each -> each.latency().stream())).allMatch(latency -> latency.typicalUs() < 10);
+        assertThat(run.link().measurements().stream().flatMap(each -> each.latency().stream()))
+                .allMatch(latency -> latency.typicalUs() < 10);
         assertThat(run.text()).contains("write latency: not measured", "[busy-processor]");
         Judged.run(oneCpu.with("--max-latency-us", 5)).assertCouldNotRun("not measured");
     }

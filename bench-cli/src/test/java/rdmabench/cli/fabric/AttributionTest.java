@@ -314,9 +314,12 @@ class AttributionTest {
     }
 
     @Example
-    void aDownPortFailsEvenIfItIsDownOnEveryHost() { fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.DOWN);
-assertThat(failures(fabric.run(Layout.QUICK))).hasSameSizeAs(fabric.cards).allMatch(failure -> failure.startsWith("port-down"));
-fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.ACTIVE);
+    void aDownPortFailsEvenIfItIsDownOnEveryHost() {
+        fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.DOWN);
+        assertThat(failures(fabric.run(Layout.QUICK)))
+                .hasSameSizeAs(fabric.cards)
+                .allMatch(failure -> failure.startsWith("port-down"));
+        fabric.cards.forEach(cards -> cards.getLast().state = PortAttributes.State.ACTIVE);
         fabric.cards.get(3).getFirst().state = PortAttributes.State.DOWN;
         assertThat(failures(fabric.run(Layout.QUICK))).containsExactly("port-down " + port(3, 0));
     }

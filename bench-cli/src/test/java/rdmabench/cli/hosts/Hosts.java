@@ -1,12 +1,12 @@
 package rdmabench.cli.hosts;
 
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.cli.check.Judged;
-import rdmabench.cli.rig.Cluster;
 import rdmabench.cli.check.Served;
+import rdmabench.cli.rig.Cluster;
 import rdmabench.cli.rig.DescribedHost;
-import java.util.List;
 
 /** Builds small described hosts, and runs {@code check} and {@code fabric} between them. */
 final class Hosts {
@@ -70,11 +70,17 @@ final class Hosts {
 
     /** Each link as its two ports, such as {@code mlx5_0:1 mlx5_1:1}. */
     static List<String> pairs(Judged run) {
-        return run.document().links().stream().map(link -> link.a().port().orElseThrow() + " " + link.b().port().orElseThrow()).toList();
+        return run.document().links().stream()
+                .map(link ->
+                        link.a().port().orElseThrow() + " " + link.b().port().orElseThrow())
+                .toList();
     }
 
     /** The ports of the findings with this code, of any severity. */
     static List<String> portsWith(Judged run, String code) {
-        return run.document().findings().stream().filter(finding -> finding.code().equals(code)).map(finding -> finding.port().orElse("")).toList();
+        return run.document().findings().stream()
+                .filter(finding -> finding.code().equals(code))
+                .map(finding -> finding.port().orElse(""))
+                .toList();
     }
 }

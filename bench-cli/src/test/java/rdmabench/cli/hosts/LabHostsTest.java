@@ -1,18 +1,19 @@
 package rdmabench.cli.hosts;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import rdmabench.model.Verdict;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.params.provider.MethodSource;
-import rdmabench.model.Finding;
 import java.util.stream.Stream;
-import rdmabench.cli.rig.Launch;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import rdmabench.cli.check.Judged;
 import rdmabench.cli.rig.DescribedHost;
-import java.nio.file.Files;
-import static org.assertj.core.api.Assertions.assertThat;
+import rdmabench.cli.rig.Launch;
+import rdmabench.model.Finding;
+import rdmabench.model.Verdict;
 
 /** Each host of {@code lab/hosts} gets the verdict that its file gives, with no options and in 8 MiB of locked memory. */
 @Tag("ideal")
@@ -20,7 +21,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 class LabHostsTest {
     static Stream<String> hosts() throws IOException {
         try (Stream<Path> files = Files.list(Launch.ROOT.resolve("lab/hosts"))) {
-            return files.map(file -> file.getFileName().toString()).filter(name -> name.endsWith(".toml")).map(name -> name.replace(".toml", "")).sorted().toList().stream();
+            return files
+                    .map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(".toml"))
+                    .map(name -> name.replace(".toml", ""))
+                    .sorted()
+                    .toList()
+                    .stream();
         }
     }
 
@@ -29,8 +36,13 @@ class LabHostsTest {
     }
 
     private static void assertRight(DescribedHost host, Judged run) {
-        assertThat(run.document().verdict()).as(run.text()).isEqualTo(host.toml().contains("healthy = true") ? Verdict.PASS : Verdict.FAIL);
-        assertThat(run.document().findings()).extracting(Finding::code).doesNotContain("locked-memory", "set-up-failed", "retry-dropped", "slow-writes", "slow-port", "slow-together");
+        assertThat(run.document().verdict())
+                .as(run.text())
+                .isEqualTo(host.toml().contains("healthy = true") ? Verdict.PASS : Verdict.FAIL);
+        assertThat(run.document().findings())
+                .extracting(Finding::code)
+                .doesNotContain(
+                        "locked-memory", "set-up-failed", "retry-dropped", "slow-writes", "slow-port", "slow-together");
     }
 
     @ParameterizedTest

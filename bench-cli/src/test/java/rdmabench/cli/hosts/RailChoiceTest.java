@@ -1,14 +1,6 @@
 package rdmabench.cli.hosts;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import rdmabench.cli.check.Judged;
-import org.junit.jupiter.api.Tag;
-import rdmabench.cli.rig.DescribedHost;
-import rdmabench.model.Coverage;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static rdmabench.cli.hosts.Hosts.check;
 import static rdmabench.cli.hosts.Hosts.fabric;
 import static rdmabench.cli.hosts.Hosts.goodRails;
@@ -21,13 +13,23 @@ import static rdmabench.cli.hosts.Hosts.rails;
 import static rdmabench.cli.hosts.Hosts.reaching;
 import static rdmabench.cli.hosts.Hosts.storage;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import rdmabench.cli.check.Judged;
+import rdmabench.cli.rig.DescribedHost;
+import rdmabench.model.Coverage;
+
 /** Which ports {@code check} and {@code fabric} test, which they leave out, and which must pass. */
 @Tag("ideal")
 @Tag("slow")
 class RailChoiceTest {
     private static final String DOWN = "state = \"Polling\"\n";
-    private static final String FRONT_END = ports("eth") + "board = \"FRONT\"\nlayer = \"Ethernet\"\nrate = \"25 Gb/sec (1X EDR)\"\n";
-    private static final String NVSWITCH = ports("bridge") + "board = \"MT_0000001121\"\nrate = \"100 Gb/sec (2X HDR)\"\npcie = \"Gen4 x2\"\n";
+    private static final String FRONT_END =
+            ports("eth") + "board = \"FRONT\"\nlayer = \"Ethernet\"\nrate = \"25 Gb/sec (1X EDR)\"\n";
+    private static final String NVSWITCH =
+            ports("bridge") + "board = \"MT_0000001121\"\nrate = \"100 Gb/sec (2X HDR)\"\npcie = \"Gen4 x2\"\n";
     private static final DescribedHost MIXED = host(FRONT_END, NVSWITCH, goodRails("a", "b"));
 
     @Test
@@ -43,7 +45,8 @@ class RailChoiceTest {
     @Test
     void aFrontEndFailsOnlyWhenItIsNamed() {
         assertThat(portsWith(fabric("", MIXED, MIXED), "not-tested")).containsOnly("eth:1");
-        assertThat(check(MIXED, "-d a,eth").assertFailed("packets-dropped").port()).hasValue("eth:1");
+        assertThat(check(MIXED, "-d a,eth").assertFailed("packets-dropped").port())
+                .hasValue("eth:1");
         fabric("-d a,eth", MIXED, MIXED).assertFailed("packets-dropped");
     }
 
@@ -51,7 +54,10 @@ class RailChoiceTest {
     void aGoodHostsPortsMustAllPass(@TempDir Path folder) {
         Path good = folder.resolve("good.json");
         MIXED.installed("doctor --json").with(good).run().assertSucceeded();
-        assertThat(check(MIXED, "--like " + good).assertFailed("packets-dropped").port()).hasValue("eth:1");
+        assertThat(check(MIXED, "--like " + good)
+                        .assertFailed("packets-dropped")
+                        .port())
+                .hasValue("eth:1");
         fabric("--like " + good, MIXED, MIXED).assertFailed("packets-dropped");
     }
 
@@ -67,7 +73,8 @@ class RailChoiceTest {
         DescribedHost good = host(goodRails("a"), storage("s", "t") + reaching("storage", 49));
         DescribedHost bad = host(goodRails("a"), storage("s") + reaching("storage", 49), storage("t"));
         assertThat(check(good, bad, "").assertFailed("packets-dropped").place()).isEqualTo("127.0.0.1 t:1");
-        assertThat(fabric("", good, good, bad).assertFailed("packets-dropped").port()).hasValue("t:1");
+        assertThat(fabric("", good, good, bad).assertFailed("packets-dropped").port())
+                .hasValue("t:1");
     }
 
     @Test
@@ -95,13 +102,17 @@ class RailChoiceTest {
         assertThat(check(whole, lost, "").assertFailed("port-down").place()).isEqualTo("127.0.0.1 b:1");
         fabric("", whole, lost).assertFailed("port-down");
 
-        Judged spare = check(host(goodRails("a", "b") + card), host(goodRails("a") + card, rails("b") + card + DOWN), "");
+        Judged spare =
+                check(host(goodRails("a", "b") + card), host(goodRails("a") + card, rails("b") + card + DOWN), "");
         assertThat(pairs(spare.assertPassed())).containsExactly("a:1 a:1", "b:1 a:1");
     }
 
     @Test
     void aHostThatLacksOneOfItsPeersCardsFails() {
-        assertThat(check(host(goodRails("a", "b", "c")), host(goodRails("a", "b")), "").assertFailed("missing-port").host()).isEqualTo("127.0.0.1");
+        assertThat(check(host(goodRails("a", "b", "c")), host(goodRails("a", "b")), "")
+                        .assertFailed("missing-port")
+                        .host())
+                .isEqualTo("127.0.0.1");
     }
 
     @Test
@@ -115,7 +126,12 @@ class RailChoiceTest {
 
     @Test
     void loopbackPairsThePortsThatReachEachOther() {
-        DescribedHost host = host(FRONT_END, rails("dead") + DOWN + "card = \"dual\"", goodRails("a") + "card = \"dual\"", rails("other") + reaching("elsewhere", 97), goodRails("b"));
+        DescribedHost host = host(
+                FRONT_END,
+                rails("dead") + DOWN + "card = \"dual\"",
+                goodRails("a") + "card = \"dual\"",
+                rails("other") + reaching("elsewhere", 97),
+                goodRails("b"));
         assertThat(pairs(loopback(host, "").assertPassed())).containsExactly("a:1 b:1");
         loopback(host, "-d a --remote-dev other").assertFailed("packets-dropped");
     }

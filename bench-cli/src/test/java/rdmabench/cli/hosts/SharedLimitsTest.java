@@ -1,19 +1,19 @@
 package rdmabench.cli.hosts;
 
-import rdmabench.model.Flow;
-import org.junit.jupiter.api.Test;
-import rdmabench.cli.check.Judged;
-import org.junit.jupiter.api.Tag;
-import rdmabench.cli.rig.DescribedHost;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static rdmabench.cli.hosts.Hosts.check;
 import static rdmabench.cli.hosts.Hosts.fabric;
 import static rdmabench.cli.hosts.Hosts.goodRails;
 import static rdmabench.cli.hosts.Hosts.host;
 import static rdmabench.cli.hosts.Hosts.ports;
 import static rdmabench.cli.hosts.Hosts.reaching;
+
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import rdmabench.cli.check.Judged;
+import rdmabench.cli.rig.DescribedHost;
+import rdmabench.model.Flow;
 
 /** Hardware that is as its maker built it passes, and the same hardware fails when it carries less than it should. */
 @Tag("ideal")
@@ -53,8 +53,11 @@ class SharedLimitsTest {
 
     @Test
     void gpuMemoryIsJudgedAgainstItsOwnPath() {
-        DescribedHost host = host("[switches.near]\npcie = \"Gen3 x8\"", "[[gpus]]\nswitch = \"near\"\npcie = \"Gen4 x16\"",
-                goodRails("a") + "switch = \"near\"\npcie = \"Gen4 x16\"\nhost_memory_carries = 55\n").with("modules = [\"nvidia_peermem\"]");
+        DescribedHost host = host(
+                        "[switches.near]\npcie = \"Gen3 x8\"",
+                        "[[gpus]]\nswitch = \"near\"\npcie = \"Gen4 x16\"",
+                        goodRails("a") + "switch = \"near\"\npcie = \"Gen4 x16\"\nhost_memory_carries = 55\n")
+                .with("modules = [\"nvidia_peermem\"]");
         String options = "--gpu nearest --expect-gbps 50";
         check(host, options).assertPassed();
         check(host.plus("gpu_memory_carries = 55"), options).assertFailed("slow-gpu");
@@ -64,7 +67,9 @@ class SharedLimitsTest {
     void anAdapterWithNoRcGivesStatus3AndNoPerftestOption() {
         DescribedHost efa = host(ports("efa_0") + "vendor = 0x1d0f\npart = 0xefa1\n" + reaching("cloud", 390));
         for (Judged run : List.of(check(efa, ""), fabric("", efa, efa))) {
-            assertThat(run.assertCouldNotRun("EFA").text()).contains("[unsupported]").doesNotContain("-c UD", "cable");
+            assertThat(run.assertCouldNotRun("EFA").text())
+                    .contains("[unsupported]")
+                    .doesNotContain("-c UD", "cable");
         }
     }
 

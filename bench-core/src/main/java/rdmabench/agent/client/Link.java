@@ -1,20 +1,17 @@
 package rdmabench.agent.client;
 
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import rdmabench.agent.protocol.AgentException;
 import rdmabench.agent.protocol.Attachment;
-import rdmabench.model.TrafficClass;
 import rdmabench.model.GidInfo;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortChoice;
-import rdmabench.model.PortInfo;
 import rdmabench.model.PortRef;
+import rdmabench.model.TrafficClass;
 import rdmabench.os.RunException;
 import rdmabench.spec.LinkLayer;
 
@@ -83,9 +80,14 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm, Durati
     }
 
     /** An end that has an IP address for RDMA CM, on a host where RDMA CM cannot be opened. */
-public Optional<End> endWithoutCm() { return ends().stream().filter(end -> end.ipAddress().isPresent() && !end.agent().welcome().hasCm()).findFirst(); }
+    public Optional<End> endWithoutCm() {
+        return ends().stream()
+                .filter(end ->
+                        end.ipAddress().isPresent() && !end.agent().welcome().hasCm())
+                .findFirst();
+    }
 
-/** The same link, connected by exchanged addresses. */
+    /** The same link, connected by exchanged addresses. */
     public Link withoutCm() {
         return new Link(a, b, traffic, false, roundTrip);
     }
@@ -117,14 +119,13 @@ public Optional<End> endWithoutCm() { return ends().stream().filter(end -> end.i
         return a.info().isSamePortAs(b.info());
     }
 
-    
-
     Attachment attachment(End end) {
         return new Attachment(
                 end.info().adapter().name(),
                 end.info().port().number(),
                 end.info().gid().stream().mapToInt(GidInfo::index).findFirst(),
-                traffic.partitionIndex(end.info().port()).orElseThrow(() -> new RunException(end + " is not in the partition of --pkey")),
+                traffic.partitionIndex(end.info().port())
+                        .orElseThrow(() -> new RunException(end + " is not in the partition of --pkey")),
                 traffic,
                 mtuBytes(),
                 end.ipAddress(),

@@ -7,11 +7,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import rdmabench.model.TrafficClass;
 import rdmabench.model.GidInfo;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PciPath;
 import rdmabench.model.PortInfo;
+import rdmabench.model.TrafficClass;
 import rdmabench.spec.LinkLayer;
 import rdmabench.verbs.GidEntry;
 

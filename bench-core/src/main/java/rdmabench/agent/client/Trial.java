@@ -1,7 +1,5 @@
 package rdmabench.agent.client;
 
-import rdmabench.model.TestFailure;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +16,7 @@ import rdmabench.agent.protocol.Command;
 import rdmabench.agent.protocol.Limits;
 import rdmabench.agent.protocol.TestPlan;
 import rdmabench.control.Token;
+import rdmabench.model.TestFailure;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
 import rdmabench.os.Resource;
@@ -158,10 +157,7 @@ public final class Trial implements Resource {
     /** What each end that takes part in an endless run has done since the last sample, {@code a} first. */
     public List<Answer.Progress> sample() {
         return askAll(
-                TestFailure.Stage.TRANSFER,
-                active,
-                Answer.Progress.class,
-                side -> new Command.Sample(number + side));
+                TestFailure.Stage.TRANSFER, active, Answer.Progress.class, side -> new Command.Sample(number + side));
     }
 
     public List<Answer.Outcome> run(int sizeBytes, RunLength length) {

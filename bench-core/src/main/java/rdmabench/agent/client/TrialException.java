@@ -1,7 +1,7 @@
 package rdmabench.agent.client;
 
-import rdmabench.model.TestFailure;
 import rdmabench.agent.protocol.AgentException;
+import rdmabench.model.TestFailure;
 import rdmabench.os.RunException;
 
 /** A test that failed because of a port or the link. */
@@ -16,8 +16,21 @@ public final class TrialException extends RunException {
             case CORRUPT_DATA -> TestFailure.Cause.CORRUPT_DATA;
             default -> TestFailure.Cause.OTHER;
         };
-        failure = new TestFailure(stage, known, new TestFailure.Connection(link.a().info(), link.b().info(), link.a().ipAddress(), link.b().ipAddress(), link.throughCm(), link.mtuBytes()), end.info(), cause.reason());
+        failure = new TestFailure(
+                stage,
+                known,
+                new TestFailure.Connection(
+                        link.a().info(),
+                        link.b().info(),
+                        link.a().ipAddress(),
+                        link.b().ipAddress(),
+                        link.throughCm(),
+                        link.mtuBytes()),
+                end.info(),
+                cause.reason());
     }
 
-    public TestFailure failure() { return failure; }
+    public TestFailure failure() {
+        return failure;
+    }
 }

@@ -1,6 +1,5 @@
 package rdmabench.agent.protocol;
 
-import rdmabench.model.TrafficClass;
 import static rdmabench.spec.InvalidSpecException.require;
 
 import java.net.InetAddress;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import rdmabench.endpoint.LinkTerms;
+import rdmabench.model.TrafficClass;
 import rdmabench.spec.InvalidSpecException;
 import rdmabench.spec.PathSpec;
 import rdmabench.spec.PortSpec;

@@ -11,8 +11,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import rdmabench.agent.protocol.Answer;
 import rdmabench.agent.protocol.Attachment;
 import rdmabench.agent.protocol.Command;
-import rdmabench.model.TrafficClass;
 import rdmabench.control.Token;
+import rdmabench.model.TrafficClass;
 
 class TcpEndTest {
     @ParameterizedTest
