@@ -6,6 +6,7 @@ import static rdmabench.spec.InvalidSpecException.requireRange;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -121,13 +122,19 @@ final class Run implements Watchdog.Target {
         return built.join();
     }
 
-    /** Returns once the watchdog's thread has left the loop's CPU, which it inherits. */
+    /** Returns once the watchdog's thread has left a pinned loop's CPU, which it inherits. */
     private Watchdog startWatchdog(CloseStack watch) {
         Watchdog watchdog = newWatchdog();
+        BitSet cpus = endpoint.cpus.cpusOfWatchdog();
         CompletableFuture<Boolean> placed = new CompletableFuture<>();
-        Thread thread = startThread("rdmabench-watchdog", placed, () -> {
-            Affinity.set(endpoint.cpus.cpusOfWatchdog());
+        if (cpus.equals(endpoint.cpus.cpusOfThread(0))) {
             placed.complete(true);
+        }
+        Thread thread = startThread("rdmabench-watchdog", placed, () -> {
+            if (!placed.isDone()) {
+                Affinity.set(cpus);
+                placed.complete(true);
+            }
             watchdog.watch();
         });
         watch.defer(() -> {
