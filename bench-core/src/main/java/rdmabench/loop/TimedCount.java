@@ -60,13 +60,7 @@ public final class TimedCount {
 
     /** For the loop, after a poll that began while it was asked. */
     void offer(long pollNanos, long now, int found, boolean drained, long count) {
-        int question = questions;
-        if (question != current) {
-            current = question;
-            hasReading = false;
-            backlog = 0;
-            slowPolls = 0;
-        }
+        takeUpNewQuestion();
         backlog += found;
         if (!drained && backlog <= largestBacklog) {
             return;
@@ -83,7 +77,17 @@ public final class TimedCount {
         lastPollNanos = pollNanos;
         backlog = 0;
         if (best || (hasReading && now - nanos >= waitNanos)) {
-            answers = question;
+            answers = current;
+        }
+    }
+
+    private void takeUpNewQuestion() {
+        int question = questions;
+        if (question != current) {
+            current = question;
+            hasReading = false;
+            backlog = 0;
+            slowPolls = 0;
         }
     }
 }
