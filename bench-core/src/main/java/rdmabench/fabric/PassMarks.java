@@ -1,8 +1,5 @@
 package rdmabench.fabric;
 
-import rdmabench.diagnosis.Judge;
-import rdmabench.spec.MemorySpec;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
@@ -16,8 +13,10 @@ import java.util.stream.Stream;
 import rdmabench.campaign.Port;
 import rdmabench.diagnosis.Ceilings;
 import rdmabench.diagnosis.Expectations;
+import rdmabench.diagnosis.Judge;
 import rdmabench.diagnosis.SharedLimit;
 import rdmabench.model.Ceiling;
+import rdmabench.spec.MemorySpec;
 
 /**
  * The rate that each port must reach to be proved good. It comes from the port alone. A pair's pass mark can be lower,
@@ -40,8 +39,9 @@ final class PassMarks {
                 .collect(Collectors.groupingBy(SharedLimit::key, Collectors.counting()));
         for (List<Port> rail : rails) {
             for (Port port : rail) {
-                Optional<Ceiling> ceiling =
-                        new Judge(port.end(), port.end(), expectations).forMemory(memory).ceiling();
+                Optional<Ceiling> ceiling = new Judge(port.end(), port.end(), expectations)
+                        .forMemory(memory)
+                        .ceiling();
                 marks.put(port, expectations.passMarkGbps(ceiling));
                 double alone = ceiling.map(Ceiling::gbps).orElse(gbps(port));
                 ceilings.put(port, alone);

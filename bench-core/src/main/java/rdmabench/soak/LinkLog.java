@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Figures;
@@ -210,11 +209,11 @@ final class LinkLog {
         return List.of(
                 new Rule(
                         "link stays up",
-                        Stream.ofNullable(firstBreak).map(this::finding).toList(),
+                        firstBreak == null ? List.of() : List.of(finding(firstBreak)),
                         "no break"),
                 new Rule(
                         "no stall",
-                        Stream.ofNullable(worstStall).map(this::finding).toList(),
+                        worstStall == null ? List.of() : List.of(finding(worstStall)),
                         "the longest was " + longestStallNanos / 1_000_000 + " ms"),
                 new Rule(
                         "rate of every interval",

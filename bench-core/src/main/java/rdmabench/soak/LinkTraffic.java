@@ -146,7 +146,7 @@ final class LinkTraffic implements Resource {
         burst = null;
         double mean = nanos.stream().mapToDouble(each -> each).average().orElseThrow();
         readCount = Math.clamp(
-                (long) Math.min(READS_GROWTH * readCount, READ_SHARE * interval.toNanos() / mean),
+                (long) Math.min((double) READS_GROWTH * readCount, READ_SHARE * interval.toNanos() / mean),
                 FEWEST_READS,
                 Limits.KEPT_SAMPLES);
         return nanos;
