@@ -127,7 +127,11 @@ class QuietJvmTest {
                     .run();
         }
 
-        assertThat(assertQuiet(events("client"), "BandwidthLoop")).isGreaterThan(1);
+        // The coordinator's other threads use the JDK's memory accessors too, and can have them compiled at any time.
+        List<RecordedEvent> events = events("client").stream()
+                .filter(event -> !compiles(event, "jdk.internal.foreign.*"))
+                .toList();
+        assertThat(assertQuiet(events, "BandwidthLoop")).isGreaterThan(1);
     }
 
     private void assertQuiet(String line, int windowCount, String prefix) throws IOException {
