@@ -37,7 +37,7 @@ public record OutputFile(Path path) {
     /** Whether writing this file would change the other, which need not exist yet. */
     public boolean isSameAs(Path other) {
         try {
-            return Files.exists(path) && Files.exists(other)
+            return (Files.exists(path) && Files.exists(other))
                     ? Files.isSameFile(path, other)
                     : target().equals(new OutputFile(other).target());
         } catch (IOException e) {

@@ -73,7 +73,8 @@ public final class CmChannel implements ControlChannel {
         Arena arena = Arena.ofShared();
         stack.defer(arena::close);
         ProtectionDomain domain = stack.push(device.allocateProtectionDomain());
-        buffer = stack.push(RegisteredBuffer.allocate(domain, receiveOffset(QUEUE_DEPTH), EnumSet.of(Access.LOCAL_WRITE)));
+        buffer = stack.push(
+                RegisteredBuffer.allocate(domain, receiveOffset(QUEUE_DEPTH), EnumSet.of(Access.LOCAL_WRITE)));
         events = stack.push(device.createCompletionChannel(0));
         CompletionQueue sendQueue = stack.push(CompletionQueue.create(device, QUEUE_DEPTH, events, null));
         CompletionQueue receiveQueue = stack.push(CompletionQueue.create(device, QUEUE_DEPTH, events, null));

@@ -49,7 +49,8 @@ final class InactivePorts {
         long active = activePortsOnCard(end);
         if (active == 0) {
             return Optional.of(
-                    !end.adapter().software() && (mostCardsHaveMoreThan(0, end) || isWholeBoardDown(end)) ? Finding.Severity.FAIL
+                    !end.adapter().software() && (mostCardsHaveMoreThan(0, end) || isWholeBoardDown(end))
+                            ? Finding.Severity.FAIL
                             : Finding.Severity.WARN);
         }
         return !end.adapter().virtualFunction() && mostCardsHaveMoreThan(active, end)
@@ -75,19 +76,33 @@ final class InactivePorts {
     }
 
     /** Whether more than half of the cards of this port's board have more active physical ports than that. */
-private static boolean mostCardsHaveMoreThan(long activePorts, LinkEnd end) {
-List<LinkEnd> cards = cardsOfHost(end).stream().filter(card -> card.board().equals(end.board())).toList();
-return 2 * cards.stream().filter(card -> activePortsOnCard(card) > activePorts).count() > cards.size(); }
+    private static boolean mostCardsHaveMoreThan(long activePorts, LinkEnd end) {
+        List<LinkEnd> cards = cardsOfHost(end).stream()
+                .filter(card -> card.board().equals(end.board()))
+                .toList();
+        return 2
+                        * cards.stream()
+                                .filter(card -> activePortsOnCard(card) > activePorts)
+                                .count()
+                > cards.size();
+    }
 
-/** Whether this port's board is that of most of the host's cards, and none of them is up. */
-private static boolean isWholeBoardDown(LinkEnd end) {
-List<LinkEnd> all = cardsOfHost(end);
-List<LinkEnd> cards = all.stream().filter(card -> card.board().equals(end.board())).toList();
-return 2 * cards.size() > all.size() && cards.stream().allMatch(card -> activePortsOnCard(card) == 0); }
+    /** Whether this port's board is that of most of the host's cards, and none of them is up. */
+    private static boolean isWholeBoardDown(LinkEnd end) {
+        List<LinkEnd> all = cardsOfHost(end);
+        List<LinkEnd> cards =
+                all.stream().filter(card -> card.board().equals(end.board())).toList();
+        return 2 * cards.size() > all.size() && cards.stream().allMatch(card -> activePortsOnCard(card) == 0);
+    }
 
-/** One port of each card. */
-private static List<LinkEnd> cardsOfHost(LinkEnd end) {
-List<LinkEnd> cards = new ArrayList<>();
-for (LinkEnd other : end.portsOfHost()) { if (cards.stream().noneMatch(other::isOnCardOf) && !PortRoles.isManagement(other)) { cards.add(other); } }
-return cards; }
+    /** One port of each card. */
+    private static List<LinkEnd> cardsOfHost(LinkEnd end) {
+        List<LinkEnd> cards = new ArrayList<>();
+        for (LinkEnd other : end.portsOfHost()) {
+            if (cards.stream().noneMatch(other::isOnCardOf) && !PortRoles.isManagement(other)) {
+                cards.add(other);
+            }
+        }
+        return cards;
+    }
 }

@@ -42,7 +42,8 @@ public final class GpuBuffer implements Buffer {
             long start = gpu.driver.allocate(Pages.roundUp(bytes + Pages.PAGE_BYTES, GPU_PAGE_BYTES), spec.managed());
             if (start == 0) {
                 throw new RunException("the test needs " + Math.ceilDiv(bytes, 1 << 20)
-                        + " MiB of buffers, which is more than is free on " + gpu.device() + "; lower --size or --qp");
+                        + " MiB of buffers, which is more than is free on " + gpu.device()
+                        + "; use smaller messages or fewer QPs");
             }
             owned.defer(() -> gpu.driver.free(start));
             MemorySegment memory = MemorySegment.ofAddress(Pages.roundUp(start, Pages.PAGE_BYTES))

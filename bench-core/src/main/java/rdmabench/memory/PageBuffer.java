@@ -15,7 +15,7 @@ record PageBuffer(MemorySegment memory, MemorySegment mapping) implements Buffer
     static PageBuffer ordinary(long bytes) {
         if (bytes > LARGE_BYTES && bytes > meminfoBytes("MemAvailable").orElse(bytes)) {
             throw new RunException("the test needs " + (bytes >> 20)
-                    + " MiB of buffers, which is more than is free; lower --size or --qp");
+                    + " MiB of buffers, which is more than is free; use smaller messages or fewer QPs");
         }
         return of(Pages.map(Pages.roundUp(bytes, Pages.PAGE_BYTES), false), bytes);
     }

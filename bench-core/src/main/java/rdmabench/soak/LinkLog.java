@@ -207,10 +207,7 @@ final class LinkLog {
             return List.of();
         }
         return List.of(
-                new Rule(
-                        "link stays up",
-                        firstBreak == null ? List.of() : List.of(finding(firstBreak)),
-                        "no break"),
+                new Rule("link stays up", firstBreak == null ? List.of() : List.of(finding(firstBreak)), "no break"),
                 new Rule(
                         "no stall",
                         worstStall == null ? List.of() : List.of(finding(worstStall)),

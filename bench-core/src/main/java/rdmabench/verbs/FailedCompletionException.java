@@ -13,7 +13,7 @@ public final class FailedCompletionException extends RunException {
     private static final Map<Integer, String> CAUSES = Map.ofEntries(
             Map.entry(
                     rdma_h.IBV_WC_LOC_LEN_ERR(),
-                    "IBV_WC_LOC_LEN_ERR: a message is longer than its buffer; give both ends the same --size"),
+                    "IBV_WC_LOC_LEN_ERR: a message is longer than its buffer; both ends need the same message size"),
             Map.entry(rdma_h.IBV_WC_LOC_QP_OP_ERR(), "IBV_WC_LOC_QP_OP_ERR: the device does not support this request"),
             Map.entry(
                     rdma_h.IBV_WC_LOC_PROT_ERR(),
@@ -26,13 +26,13 @@ public final class FailedCompletionException extends RunException {
                     "IBV_WC_BAD_RESP_ERR: the peer's answer was malformed; check that both ends use the same MTU"),
             Map.entry(
                     rdma_h.IBV_WC_LOC_ACCESS_ERR(),
-                    "IBV_WC_LOC_ACCESS_ERR: the peer wrote outside the buffer; give both ends the same --size"),
+                    "IBV_WC_LOC_ACCESS_ERR: the peer wrote outside the buffer; both ends need the same message size"),
             Map.entry(
                     rdma_h.IBV_WC_REM_INV_REQ_ERR(),
-                    "IBV_WC_REM_INV_REQ_ERR: the peer refused the request; give both ends the same test, --size and MTU"),
+                    "IBV_WC_REM_INV_REQ_ERR: the peer refused the request; both ends need the same test, message size and MTU"),
             Map.entry(
                     rdma_h.IBV_WC_REM_ACCESS_ERR(),
-                    "IBV_WC_REM_ACCESS_ERR: the peer's buffer is too small or not open to this operation; give both ends the same test and --size"),
+                    "IBV_WC_REM_ACCESS_ERR: the peer's buffer is too small or not open to this operation; both ends need the same test and message size"),
             Map.entry(
                     rdma_h.IBV_WC_REM_OP_ERR(), "IBV_WC_REM_OP_ERR: the peer's device could not reach its own buffer"),
             Map.entry(

@@ -60,7 +60,7 @@ final class Hosts {
                 .toList();
         if (!layout.isEmpty() && !layouts.contains(layout) && layouts.size() < MOST_LAYOUTS) {
             layouts.add(layout);
-            layouts.sort(Comparator.comparing(each -> -each.size()));
+            layouts.sort(Comparator.comparingInt(each -> -each.size()));
         }
         Host host = byPrefix.computeIfAbsent(prefix(words, layout), Host::new);
         host.prefixWords = prefixWords;

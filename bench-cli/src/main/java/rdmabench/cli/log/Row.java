@@ -8,6 +8,7 @@ import rdmabench.model.Bandwidth;
 import rdmabench.model.Latency;
 
 /** One result of perftest. Bandwidths are in Gb/s. A column that the table lacks is NaN. */
+@SuppressWarnings("EnumOrdinal") // A large log has a million rows, and an EnumMap would box each cell.
 final class Row {
     /** Older releases write MB/sec, but they too mean MiB. */
     static final double GBPS_PER_MEBIBYTE = Bandwidth.gbps(1, 1 << 20);

@@ -65,7 +65,8 @@ class HostRulesTest {
         doctor("a b", "c:" + DOWN).assertFinds("FAIL port-down c:1");
         doctor("a b", "c d:" + DOWN).assertFinds("WARN port-down c:1", "WARN port-down d:1");
         doctor("a b: board = 'A'", "c: board = 'B';" + DOWN).assertFinds("WARN port-down c:1");
-doctor("a: board = 'A'", "c d: board = 'B';" + DOWN).assertFinds("FAIL port-down c:1", "FAIL port-down d:1"); }
+        doctor("a: board = 'A'", "c d: board = 'B';" + DOWN).assertFinds("FAIL port-down c:1", "FAIL port-down d:1");
+    }
 
     @Test
     void aSecondPortWarnsOnlyWhereMostCardsUseTheirs() throws IOException {
