@@ -1,5 +1,6 @@
 package rdmabench;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -7,8 +8,11 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.GeneralCodingRules;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import rdmabench.model.Fault;
+import rdmabench.model.Finding;
 import rdmabench.spec.Workload;
 
 /** Data flows one way through the library. */
@@ -32,6 +36,11 @@ class PackageOrderTest {
             "agent.launch",
             "campaign",
             "check soak fabric");
+
+    private static final Set<String> MAKE_A_FINDING = Set.of(
+            Fault.class.getName() + ".on",
+            Finding.class.getName() + ".<init>",
+            Finding.class.getName() + ".withSeverity");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .importUrl(Workload.class.getProtectionDomain().getCodeSource().getLocation());
@@ -75,6 +84,19 @@ class PackageOrderTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("rdmabench.bindings..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyDiagnosisCreatesOrRegradesAFinding() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of("model diagnosis")))
+                .should()
+                .accessTargetWhere(describe(
+                        "create or regrade a finding",
+                        access ->
+                                MAKE_A_FINDING.contains(access.getTargetOwner().getName() + "." + access.getName())))
                 .check(LIBRARY);
     }
 

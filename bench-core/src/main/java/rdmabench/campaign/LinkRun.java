@@ -31,7 +31,7 @@ public final class LinkRun {
     private final List<Measurement> measurements = new ArrayList<>();
     private Optional<LinkResult.Endurance> endurance = Optional.empty();
     private Optional<Finding> failure = Optional.empty();
-    private boolean acceptsLowRate;
+    private double provedGbps;
     private boolean broke;
 
     LinkRun(Campaign campaign, Pairing.Match match, Expectations expectations, boolean oneOfSeveral) {
@@ -101,11 +101,11 @@ public final class LinkRun {
 
     /** Takes the rate of large writes in each direction. If they meet {@code --expect-gbps}, a link that trained low passes. */
     public void noteWrites(List<Double> gbps) {
-        acceptsLowRate = judge(Flow.A_TO_B).meetsNamedRate(gbps);
+        provedGbps = gbps.stream().min(Double::compare).orElse(0.0);
     }
 
-    boolean acceptsLowRate(Finding finding) {
-        return acceptsLowRate && ports().stream().anyMatch(port -> finding.concerns(port.end()));
+    double provedGbps() {
+        return provedGbps;
     }
 
     public void add(Measurement measurement) {

@@ -20,8 +20,12 @@ public final class Port {
         return end;
     }
 
+    public PortRef ref() {
+        return PortRef.of(end);
+    }
+
     @Override
     public String toString() {
-        return PortRef.of(end).toString();
+        return ref().toString();
     }
 }

@@ -2,15 +2,17 @@ package rdmabench.campaign;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import rdmabench.agent.client.Link;
 import rdmabench.diagnosis.Expectations;
 import rdmabench.diagnosis.LinkFindings;
-import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.model.PortChoice;
+import rdmabench.model.PortRef;
 import rdmabench.model.PortScope;
 import rdmabench.model.TrafficClass;
 
@@ -102,7 +104,9 @@ public final class TwoHostPlan implements Campaign.Plan {
         if (campaign.problems().isEmpty()) {
             campaign.attempt(agents::requireAll);
         }
-        List<Finding> found = setUp.stream().map(this::excused).toList();
+        Map<PortRef, Double> provedGbps = new HashMap<>();
+        links.forEach(link -> link.ports().forEach(port -> provedGbps.merge(port.ref(), link.provedGbps(), Math::max)));
+        List<Finding> found = request.expectations().excuseLowRates(setUp, provedGbps);
         campaign.addFirst(found);
         campaign.rule("hosts and ports", found, "nothing wrong was found");
         campaign.judgeCounters(campaign.logs().entrySet().stream()
@@ -113,12 +117,6 @@ public final class TwoHostPlan implements Campaign.Plan {
         if (!request.loopback() && links.stream().anyMatch(LinkRun::stayedInOneCard)) {
             campaign.problem(PortSelection.provesNothing("port_xmit_data shows that the card looped the traffic back"));
         }
-    }
-
-    private Finding excused(Finding finding) {
-        return Fault.isTrainedLow(finding) && links.stream().anyMatch(link -> link.acceptsLowRate(finding))
-                ? finding.withSeverity(Finding.Severity.INFO)
-                : finding;
     }
 
     private long payloadBytes(Port port) {

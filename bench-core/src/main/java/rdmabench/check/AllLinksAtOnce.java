@@ -98,13 +98,13 @@ final class AllLinksAtOnce {
             }
             for (Reading reading : readings) {
                 Measurement run = reading.measurement().orElseThrow();
-                means.computeIfAbsent(reading.way(), _ -> new MeanRate(run.sizeBytes()))
+                means.computeIfAbsent(reading.pair(), _ -> new MeanRate(run.sizeBytes()))
                         .add(run.bandwidth().orElseThrow());
             }
             if (means.values().stream().allMatch(mean -> mean.length().compareTo(length) >= 0)) {
                 return readings.stream()
                         .map(reading -> reading.with(
-                                requireNonNull(means.get(reading.way())).mean()))
+                                requireNonNull(means.get(reading.pair())).mean()))
                         .toList();
             }
         }

@@ -1,7 +1,6 @@
 package rdmabench.diagnosis;
 
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +18,7 @@ import rdmabench.spec.MemorySpec;
 /** The rules for what was measured from one port to another. */
 public final class Judge {
     /** A rate this far above the wire's shows that the traffic did not cross the cable. */
-    public static final double ABOVE_THE_WIRE = 1.1;
+    static final double ABOVE_THE_WIRE = 1.1;
 
     /** Healthy adapters differ in reads, sends and two-way traffic, so under this fraction of writes they only warn. */
     private static final double WARNING_SHARE = 0.8;
@@ -93,13 +92,6 @@ public final class Judge {
     /** The lowest rate at which large writes pass. */
     public double passMarkGbps() {
         return expectations.passMarkGbps(ceiling);
-    }
-
-    /** Whether the user named a rate and all these reached it, which excuses a link that trained low. */
-    public boolean meetsNamedRate(List<Double> writesGbps) {
-        return expectations.gbps().isPresent()
-                && !writesGbps.isEmpty()
-                && Collections.min(writesGbps) >= expectations.gbps().getAsDouble();
     }
 
     public List<Finding> writes(double gbps) {

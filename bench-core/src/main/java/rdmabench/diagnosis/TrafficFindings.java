@@ -13,7 +13,7 @@ import rdmabench.model.TestFailure;
 /** Findings about traffic other than one link's large writes in host memory, which {@link Judge} has. */
 public final class TrafficFindings {
     /** The fix for any fault that shows only in GPU memory. */
-    public static final String GPU_REMEDY =
+    static final String GPU_REMEDY =
             "use the GPU on each adapter's own PCIe switch (--gpu nearest), and run rdmabench doctor as root on the hosts, for peer memory, ACS and the IOMMU";
 
     /** TCP warns under this fraction of what RDMA writes reach. */
@@ -22,11 +22,20 @@ public final class TrafficFindings {
     private TrafficFindings() {}
 
     public static Finding stall(LinkEnd from, LinkEnd to, Duration length) {
-        return Fault.STALL.on(
+        return stall(
                 from,
-                "stall: traffic on " + PortRef.path(from, to) + " stood still for " + length.toMillis() + " ms",
+                to,
+                length,
                 "no work request completed in that time, although the test's threads were running",
                 "look for pause frames (ethtool -S), link retraining (dmesg) and route changes (the switch's log); rdmabench soak shows how often it happens");
+    }
+
+    static Finding stall(LinkEnd from, LinkEnd to, Duration length, String evidence, String remedy) {
+        return Fault.STALL.on(from, "stall: " + describeStall(from, to, length), evidence, remedy);
+    }
+
+    public static String describeStall(LinkEnd from, LinkEnd to, Duration length) {
+        return "traffic on " + PortRef.path(from, to) + " stood still for " + length.toMillis() + " ms";
     }
 
     public static Finding readsLimited(LinkEnd reader, Duration roundTrip, int qps, double limitGbps) {

@@ -32,14 +32,34 @@ public final class Verdicts {
                         problems.stream(),
                         findings.stream().filter(Verdicts::leavesOpen).map(Verdicts::placed))
                 .findFirst();
-        if (faults.isEmpty()) {
-            return new Decision(open.isPresent() ? Verdict.ERROR : Verdict.PASS, open);
-        }
-        return new Decision(
-                Verdict.FAIL,
-                Optional.of(placed(faults.getFirst())
-                        + (faults.size() > 1 ? "; and " + (faults.size() - 1) + " more" : "")
-                        + open.map(text -> "; also " + text).orElse("")));
+        String more = faults.size() > 1 ? "; and " + (faults.size() - 1) + " more" : "";
+        return decide(faults.stream().findFirst().map(first -> placed(first) + more), open);
+    }
+
+    /**
+     * The same, for a run whose fault has no finding, such as a perftest command that missed {@code --limit_bw}.
+     *
+     * @param problem why the run could not do all its work
+     */
+    public static Decision decide(Optional<String> fault, Optional<String> problem) {
+        return fault.map(text -> new Decision(
+                        Verdict.FAIL,
+                        Optional.of(
+                                text + problem.map(other -> "; also " + other).orElse(""))))
+                .orElseGet(() -> new Decision(problem.isPresent() ? Verdict.ERROR : Verdict.PASS, problem));
+    }
+
+    /**
+     * The perftest commands give figures and leave the judging to {@code check}, so what they notice only warns.
+     *
+     * @param causes already reported as the causes of a failure, and so left out
+     */
+    public static List<Finding> asWarnings(List<Finding> noticed, List<Finding> causes) {
+        return noticed.stream()
+                .filter(finding ->
+                        causes.stream().noneMatch(cause -> cause.code().equals(finding.code())))
+                .map(finding -> finding.fails() ? finding.withSeverity(Finding.Severity.WARN) : finding)
+                .toList();
     }
 
     /** These say that something was not tested. They are no evidence of a fault. */

@@ -39,10 +39,10 @@ final class Evidence {
         for (Reading reading : readings) {
             addTraffic(reading);
             if (reading.isGood()) {
-                railsThatPassed.add(reading.way().from().rail);
-                for (PortDirection end : reading.way().ends()) {
+                railsThatPassed.add(reading.pair().from().rail);
+                for (PortDirection end : reading.pair().ends()) {
                     addPass(end, reading);
-                    if (marks.canLoad(end.partnerIn(reading.way()), end.port())) {
+                    if (marks.canLoad(end.partnerIn(reading.pair()), end.port())) {
                         passed.merge(end.ofHost(), 1, Integer::sum);
                     }
                 }
@@ -57,7 +57,7 @@ final class Evidence {
     }
 
     private void addPass(PortDirection end, Reading reading) {
-        Port partner = end.partnerIn(reading.way());
+        Port partner = end.partnerIn(reading.pair());
         passes.merge(
                 end, new Best(reading.gbps(), partner), BinaryOperator.maxBy(Comparator.comparingDouble(Best::gbps)));
         if (reading.gbps() >= marks.gbps(end.port())) {
@@ -67,7 +67,7 @@ final class Evidence {
 
     /** Counts the bytes only, for traffic that says nothing of one pair's health. */
     void addTraffic(Reading reading) {
-        reading.way().ends().forEach(end -> bytes.merge(end, reading.bytes(), Long::sum));
+        reading.pair().ends().forEach(end -> bytes.merge(end, reading.bytes(), Long::sum));
     }
 
     /** Records a pair that was tested in both directions. Only a port's first few partners are kept. */

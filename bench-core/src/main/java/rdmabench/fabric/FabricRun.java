@@ -6,7 +6,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -16,10 +15,11 @@ import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
 import rdmabench.campaign.Testbed;
 import rdmabench.diagnosis.CoverageFindings;
+import rdmabench.diagnosis.FabricFindings;
 import rdmabench.diagnosis.Figures;
 import rdmabench.model.Check;
-import rdmabench.model.Fault;
 import rdmabench.model.Finding;
+import rdmabench.model.PortRef;
 import rdmabench.spec.MemorySpec;
 
 /** One fabric test, from the choice of rails to the result of each host. */
@@ -90,7 +90,9 @@ final class FabricRun {
         } else {
             campaign.rule(
                     "GPU memory",
-                    Blame.of(inGpuMemory, again).stream().map(Blame::onGpu).toList(),
+                    Blame.of(inGpuMemory, again).stream()
+                            .map(FabricFindings::inGpuMemory)
+                            .toList(),
                     firstTries(again));
         }
     }
@@ -109,34 +111,31 @@ final class FabricRun {
     }
 
     void record() {
-        Map<String, Port> byPlace = ports.stream().collect(Collectors.toMap(Port::toString, port -> port));
+        Map<PortRef, Double> provedGbps = ports.stream().collect(Collectors.toMap(Port::ref, this::provedGbps));
         List<Finding> first = new ArrayList<>(Blame.of(locator(), rounds));
-        roster.findings.forEach(finding -> first.add(
-                Fault.isTrainedLow(finding) && meetsNamedRate(byPlace.get(finding.place()))
-                        ? finding.withSeverity(Finding.Severity.INFO)
-                        : finding));
+        first.addAll(spec.expectations().excuseLowRates(roster.findings, provedGbps));
         campaign.addFirst(first);
-        Counters counters = new Counters(campaign.logs(), rounds.evidence, spec.pattern());
+        Counters counters = new Counters(campaign.logs(), rounds.evidence);
         Set<Port> blamed =
                 locator().badPorts.keySet().stream().map(PortDirection::port).collect(Collectors.toSet());
         campaign.judgeCounters(roster.rails.values().stream()
-                .flatMap(rail -> counters.findings(rail, blamed).stream())
+                .flatMap(rail -> counters.findings(rail, blamed, spec.pattern()).stream())
                 .toList());
         recordLostHosts();
         campaign.sites().stream()
                 .filter(site -> testbed.loss(site.host()).isEmpty())
                 .forEach(site -> requireProof(site.host(), counters));
         Map<String, List<Finding>> placed = campaign.findings().stream().collect(Collectors.groupingBy(Finding::host));
-        recordPaths(placed.getOrDefault(Blame.FABRIC, List.of()));
+        recordPaths(placed.getOrDefault(FabricFindings.FABRIC, List.of()));
         campaign.sites().forEach(site -> recordHost(site.host(), placed.getOrDefault(site.host(), List.of())));
     }
 
-    private boolean meetsNamedRate(@Nullable Port port) {
-        OptionalDouble named = spec.expectations().gbps();
-        return port != null
-                && named.isPresent()
-                && PortDirection.both(port).stream()
-                        .allMatch(half -> rounds.evidence.hasReached(half, named.getAsDouble()));
+    private double provedGbps(Port port) {
+        return PortDirection.both(port).stream()
+                .mapToDouble(direction ->
+                        rounds.evidence.best(direction).map(Evidence.Best::gbps).orElse(0.0))
+                .min()
+                .orElseThrow();
     }
 
     private void recordLostHosts() {

@@ -211,7 +211,7 @@ final class FaultLocator {
     }
 
     private void follow(Reading reading, boolean ranAlone) {
-        DirectedPair pair = reading.way();
+        DirectedPair pair = reading.pair();
         if (reading.isGood()) {
             if (suspects.contains(pair)) {
                 recovered.add(pair);
@@ -230,7 +230,7 @@ final class FaultLocator {
         if (bad.isInconclusive()) {
             return;
         }
-        DirectedPair pair = bad.way();
+        DirectedPair pair = bad.pair();
         badAlone.add(pair);
         List<PortDirection> notCleared =
                 pair.ends().stream().filter(end -> !clearOrBlame(end, bad)).toList();
@@ -253,8 +253,8 @@ final class FaultLocator {
         List<Reading> open = undecided.values().stream().flatMap(List::stream).toList();
         undecided.clear();
         doubted.clear();
-        open.stream().filter(reading -> !isBlamed(reading.way())).forEach(this::investigate);
-        undecided.values().forEach(readings -> readings.removeIf(reading -> isBlamed(reading.way())));
+        open.stream().filter(reading -> !isBlamed(reading.pair())).forEach(this::investigate);
+        undecided.values().forEach(readings -> readings.removeIf(reading -> isBlamed(reading.pair())));
         undecided.values().removeIf(List::isEmpty);
     }
 
@@ -264,7 +264,7 @@ final class FaultLocator {
         if (badPorts.containsKey(end) || cleared.getOrDefault(end, -1.0) >= mark) {
             return !badPorts.containsKey(end);
         }
-        Port badPartner = end.partnerIn(bad.way());
+        Port badPartner = end.partnerIn(bad.pair());
         List<Port> good = partners.goodPorts(end, mark);
         List<Port> chosen = choose(end, badPartner, good, mark);
         if (chosen.isEmpty()) {
@@ -358,8 +358,9 @@ final class FaultLocator {
             if (slow.stream().anyMatch(Reading::isInconclusive)) {
                 shortOfCpu = true;
             } else if (!readings.isEmpty()) {
-                alwaysSlow.retainAll(
-                        slow.stream().map(reading -> host.portIn(reading.way())).toList());
+                alwaysSlow.retainAll(slow.stream()
+                        .map(reading -> host.portIn(reading.pair()))
+                        .toList());
                 if (alwaysSlow.isEmpty()) {
                     return true;
                 }
@@ -369,7 +370,7 @@ final class FaultLocator {
         slowLoads.reversed().stream()
                 .map(slow -> slow.stream()
                         .filter(reading ->
-                                alwaysSlow.contains(host.portIn(reading.way())) && passesAlone(reading.way()))
+                                alwaysSlow.contains(host.portIn(reading.pair())) && passesAlone(reading.pair()))
                         .toList())
                 .filter(slow -> !slow.isEmpty())
                 .findFirst()

@@ -2,8 +2,6 @@ package rdmabench.fabric;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
@@ -17,25 +15,16 @@ import java.util.stream.IntStream;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Reading;
-import rdmabench.diagnosis.Ceilings;
-import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Figures;
-import rdmabench.diagnosis.Judge;
-import rdmabench.model.Ceiling;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.IncastFindings;
 import rdmabench.model.Finding;
-import rdmabench.model.LinkEnd;
-import rdmabench.model.LinkRate;
 
-/** Makes each port in turn the target of many senders, and judges the sum and the shares. */
+/** Makes each port in turn the target of many senders, and keeps the sums and the shares. */
 final class Incast {
     private static final int MAX_SENDERS = 32;
 
     /** Keeps a target's agent within its limits on tests and queue pairs. */
     private static final int MAX_PAIRS_A_HOST = 256;
-
-    /** A sender that gets less than this fraction of an equal share is treated unfairly. */
-    private static final double FAIR_SHARE = 0.5;
 
     private record Target(List<Port> rail, int index) {
         Port port() {
@@ -72,11 +61,11 @@ final class Incast {
             for (List<DirectedPair> batch :
                     Schedule.batches(groups, Math.min(MAX_PAIRS_A_HOST, rounds.spec.parallel()))) {
                 for (List<Reading> first : measure(batch)) {
-                    if (judge(first).isEmpty()) {
+                    if (IncastFindings.of(first).isEmpty()) {
                         count(first);
                     } else {
                         // A bad result is measured again, with the target's other ports idle.
-                        measure(first.stream().map(Reading::way).toList()).forEach(this::count);
+                        measure(first.stream().map(Reading::pair).toList()).forEach(this::count);
                     }
                 }
             }
@@ -101,77 +90,19 @@ final class Incast {
                 batch.stream().collect(Collectors.groupingBy(DirectedPair::to, Collectors.counting()));
         return rounds.incast(batch).stream()
                 .filter(reading -> reading.failure().isEmpty())
-                .collect(Collectors.groupingBy(reading -> reading.way().to(), LinkedHashMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(reading -> reading.pair().to(), LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
                 .filter(readings -> readings.size()
-                        == planned.getOrDefault(readings.getFirst().way().to(), 0L))
+                        == planned.getOrDefault(readings.getFirst().pair().to(), 0L))
                 .toList();
     }
 
     private void count(List<Reading> readings) {
-        findings.addAll(judge(readings));
-        sums.accept(sum(readings));
-        fairness.accept(jain(readings));
+        findings.addAll(IncastFindings.of(readings));
+        sums.accept(IncastFindings.sumGbps(readings));
+        fairness.accept(IncastFindings.jain(readings));
         senders.accept(readings.size());
-    }
-
-    private static double sum(List<Reading> readings) {
-        return readings.stream().mapToDouble(Reading::gbps).sum();
-    }
-
-    /** Jain's index: 1 for equal shares, and 1/n if one of n senders has everything. */
-    private static double jain(List<Reading> readings) {
-        double squares = readings.stream()
-                .mapToDouble(reading -> reading.gbps() * reading.gbps())
-                .sum();
-        return squares == 0 ? 0 : sum(readings) * sum(readings) / (readings.size() * squares);
-    }
-
-    private static List<Finding> judge(List<Reading> readings) {
-        Reading least = Collections.min(readings, Comparator.comparingDouble(Reading::gbps));
-        LinkEnd target = least.way().to().end();
-        double sum = sum(readings);
-        double mark = readings.stream()
-                .mapToDouble(reading -> reading.judge().passMarkGbps())
-                .max()
-                .orElseThrow();
-        String remedy =
-                "set PFC and ECN for one priority on hosts and switches, and send in it with --tclass; on InfiniBand, check the congestion control and the routing";
-        Optional<Reading> starved =
-                readings.stream().filter(Reading::isInconclusive).findFirst();
-        if (sum < mark && starved.isPresent()) {
-            return List.of(FailureDiagnosis.ofStarved(starved.get().way().from().end()));
-        }
-        if (sum < mark) {
-            return List.of(Fault.INCAST_COLLAPSE.on(
-                    target,
-                    readings.size() + " senders together reach only " + Figures.gbps(sum),
-                    "it passed in pairs, and the pass mark is " + Figures.gbps(mark),
-                    remedy));
-        }
-        double wire = Math.max(
-                target.port().rate().map(LinkRate::dataGbps).orElse(sum),
-                Ceilings.of(target, target).map(Ceiling::gbps).orElse(sum));
-        if (sum > Judge.ABOVE_THE_WIRE * wire) {
-            return List.of(
-                    Fault.ABOVE_THE_WIRE.on(
-                            target,
-                            readings.size() + " senders together reach " + Figures.gbps(sum)
-                                    + ", more than this port can receive",
-                            "its link carries at most " + Figures.gbps(wire),
-                            "the traffic did not all cross this port's cable: check the routes and ARP settings, and test again"));
-        }
-        // A sender that is at its own ceiling could not take a larger share.
-        return !least.isGood() && !least.isInconclusive() && least.gbps() < FAIR_SHARE * sum / readings.size()
-                ? List.of(Fault.INCAST_UNFAIR.on(
-                        target,
-                        "its senders get unequal shares",
-                        least.way().from() + " got " + Figures.gbps(least.gbps()) + ", where an equal share is "
-                                + Figures.gbps(sum / readings.size()) + "; Jain's index is "
-                                + Figures.of(jain(readings)),
-                        remedy))
-                : List.of();
     }
 
     /** Empty if no rail has a target and two senders. */

@@ -28,6 +28,7 @@ import rdmabench.diagnosis.RailOutliers;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
+import rdmabench.model.PortRef;
 import rdmabench.spec.MemorySpec;
 
 /** The rails that a fabric test loads, and what the hosts' inventories show to be wrong. */
@@ -117,7 +118,7 @@ final class Roster {
                                 .filter(FailureDiagnosis::showsNoPath)
                                 .isEmpty())
                         .forEach(reading ->
-                                networks.noteWorking(reading.way().from().end()));
+                                networks.noteWorking(reading.pair().from().end()));
             }
         }
         return networks;
@@ -159,8 +160,8 @@ final class Roster {
 
     /** A rail's finding replaces a host's own finding about the same fault. */
     private void examineHosts(List<Testbed.Site> sites, List<Finding> ofRails) {
-        Set<String> dead = placesOf(ofRails, Fault::preventsTraffic);
-        Set<String> slower = placesOf(ofRails, Fault.RATE_BELOW_PEER::is);
+        Set<PortRef> dead = placesOf(ofRails, Fault::preventsTraffic);
+        Set<PortRef> slower = placesOf(ofRails, Fault.RATE_BELOW_PEER::is);
         Map<String, List<LinkEnd>> tested = rails.values().stream()
                 .flatMap(List::stream)
                 .map(Port::end)
@@ -173,12 +174,12 @@ final class Roster {
                         tested.getOrDefault(site.host(), List.of()),
                         spec.gpu().isPresent())
                         .stream())
-                .filter(finding -> !(Fault.preventsTraffic(finding) && dead.contains(finding.place())))
-                .filter(finding -> !(Fault.RATE_BELOW_SIBLING.is(finding) && slower.contains(finding.place())))
+                .filter(finding -> !(Fault.preventsTraffic(finding) && dead.contains(finding.ref())))
+                .filter(finding -> !(Fault.RATE_BELOW_SIBLING.is(finding) && slower.contains(finding.ref())))
                 .forEach(findings::add);
     }
 
-    private static Set<String> placesOf(List<Finding> findings, Predicate<Finding> kind) {
-        return findings.stream().filter(kind).map(Finding::place).collect(Collectors.toSet());
+    private static Set<PortRef> placesOf(List<Finding> findings, Predicate<Finding> kind) {
+        return findings.stream().filter(kind).map(Finding::ref).collect(Collectors.toSet());
     }
 }

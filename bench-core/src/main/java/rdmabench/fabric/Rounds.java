@@ -122,11 +122,11 @@ final class Rounds {
     private void bothDirections(List<DirectedPair> batch, boolean keep) {
         Map<DirectedPair, List<Reading>> byPair = new LinkedHashMap<>();
         try {
-            run(batch, Testbed.Load.TOGETHER).forEach(out -> byPair.put(out.way(), new ArrayList<>(List.of(out))));
+            run(batch, Testbed.Load.TOGETHER).forEach(out -> byPair.put(out.pair(), new ArrayList<>(List.of(out))));
             for (Reading back :
                     run(byPair.keySet().stream().map(DirectedPair::reversed).toList(), Testbed.Load.TOGETHER)) {
-                requireNonNull(byPair.get(back.way().reversed())).add(back);
-                evidence.met(back.way());
+                requireNonNull(byPair.get(back.pair().reversed())).add(back);
+                evidence.met(back.pair());
             }
         } finally {
             byPair.values().forEach(readings -> count(readings, keep));
@@ -141,7 +141,7 @@ final class Rounds {
             if (reading.isGood()) {
                 gbps.accept(reading.gbps());
             } else {
-                suspects.add(reading.way());
+                suspects.add(reading.pair());
             }
         }
         if (keep || (!pair.stream().allMatch(Reading::isGood) && savedSlowPairs++ < MAX_SAVED_PAIRS)) {
@@ -172,11 +172,11 @@ final class Rounds {
             readings.forEach(evidence::addTraffic);
         } else {
             evidence.add(readings);
-            readings.stream().filter(Reading::isInconclusive).forEach(reading -> starved.add(reading.way()));
+            readings.stream().filter(Reading::isInconclusive).forEach(reading -> starved.add(reading.pair()));
         }
         readings.stream()
                 .filter(reading -> reading.failure().isPresent())
-                .forEach(reading -> failures.putIfAbsent(reading.way().from(), reading));
+                .forEach(reading -> failures.putIfAbsent(reading.pair().from(), reading));
         return readings;
     }
 
@@ -186,7 +186,7 @@ final class Rounds {
         List<Measurement> measurements = new ArrayList<>();
         List<LinkResult.Failure> failed = new ArrayList<>();
         for (Reading reading : pair) {
-            Flow flow = reading.way().equals(out.way()) ? Flow.A_TO_B : Flow.B_TO_A;
+            Flow flow = reading.pair().equals(out.pair()) ? Flow.A_TO_B : Flow.B_TO_A;
             reading.measurement()
                     .map(each -> each.withFlow(flow)
                             .withPurpose(purpose)
@@ -201,9 +201,9 @@ final class Rounds {
                     .ifPresent(failure -> failed.add(new LinkResult.Failure(flow, failure.code())));
         }
         document.link(new LinkResult(
-                PortRef.of(out.way().from().end()),
-                PortRef.of(out.way().to().end()),
-                Optional.of(out.way().from().rail),
+                PortRef.of(out.pair().from().end()),
+                PortRef.of(out.pair().to().end()),
+                Optional.of(out.pair().from().rail),
                 out.link().settings(),
                 out.judge().ceiling(),
                 OptionalDouble.empty(),

@@ -64,12 +64,16 @@ public record Finding(
     }
 
     public boolean concerns(LinkEnd end) {
-        return host.equals(end.host()) && port.equals(Optional.of(end.portName()));
+        return ref().equals(PortRef.of(end));
+    }
+
+    public PortRef ref() {
+        return new PortRef(host, port);
     }
 
     /** Such as {@code gpu01 mlx5_0:1}. */
     public String place() {
-        return host + port.map(name -> " " + name).orElse("");
+        return ref().toString();
     }
 
     public Finding withEvidence(String other) {

@@ -6,14 +6,12 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 import rdmabench.diagnosis.FailureDiagnosis;
-import rdmabench.diagnosis.Figures;
 import rdmabench.diagnosis.Judge;
+import rdmabench.diagnosis.SoakFindings;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Ceiling;
-import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
-import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.Timeline;
 import rdmabench.result.Throughput;
@@ -169,20 +167,10 @@ final class DirectionLog {
     List<Finding> rateFindings() {
         List<Finding> findings = new ArrayList<>();
         if (slowest != null) {
-            String when = "; " + slow + " of " + judged + " intervals were slow, and the slowest ended at "
-                    + Figures.of(slowest.endSeconds()) + " s";
-            slowest.judge()
-                    .writes(slowest.gbps())
-                    .forEach(finding -> findings.add(finding.withEvidence(finding.evidence() + when)));
-        } else if (judgesRate() && limitedByHost > judged) {
-            findings.add(Fault.NOT_PROVED
-                    .on(
-                            from,
-                            "the rate of " + judge + " was not proved",
-                            "the test could not keep the link full in " + limitedByHost + " of "
-                                    + (limitedByHost + judged) + " intervals",
-                            "stop other work on this host (top shows it), and run again")
-                    .withHint(Hint.Option.DEV, "to soak fewer links at once"));
+            findings.addAll(
+                    SoakFindings.slowIntervals(slowest.judge(), slowest.gbps(), slowest.endSeconds(), slow, judged));
+        } else if (judgesRate()) {
+            findings.addAll(SoakFindings.ofHostLimit(from, to, limitedByHost, judged));
         }
         if (limitedByHost > 0) {
             findings.add(FailureDiagnosis.ofStarved(from));

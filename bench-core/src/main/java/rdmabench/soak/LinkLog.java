@@ -11,11 +11,11 @@ import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.diagnosis.Figures;
+import rdmabench.diagnosis.SoakFindings;
+import rdmabench.diagnosis.TrafficFindings;
 import rdmabench.loop.RoundTrips;
 import rdmabench.model.Ceiling;
-import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.LinkResult;
@@ -64,12 +64,7 @@ final class LinkLog {
             long stallNanos,
             Optional<DirectionLog.Result> result) {}
 
-    private record Stall(DirectionLog direction, long nanos) {
-        @Override
-        public String toString() {
-            return "traffic " + direction + " stood still for " + nanos / 1_000_000 + " ms";
-        }
-    }
+    private record Stall(DirectionLog direction, long nanos) {}
 
     private record Break(LinkEnd end, String cause) {}
 
@@ -148,7 +143,10 @@ final class LinkLog {
                 Stall stall = new Stall(direction, sample.stallNanos());
                 stalls++;
                 worstStall = worstStall == null || stall.nanos() > worstStall.nanos() ? stall : worstStall;
-                event(direction.from, RunEvent.Kind.STALL, stall.toString());
+                event(
+                        direction.from,
+                        RunEvent.Kind.STALL,
+                        TrafficFindings.describeStall(direction.from, direction.to, Duration.ofNanos(stall.nanos())));
             }
         }
     }
@@ -223,23 +221,12 @@ final class LinkLog {
     }
 
     private Finding finding(Break first) {
-        String ending = !isBroken()
-                ? ", and came back"
-                : reconnections > 0 ? ", and was broken at the end" : ", and did not come back";
-        return Fault.LINK_BROKE.on(
-                first.end(),
-                "the link broke " + (breaks == 1 ? "once" : breaks + " times") + ending,
-                first.cause(),
-                FailureDiagnosis.RESEAT + "; check the cooling too");
+        return SoakFindings.linkBroke(first.end(), first.cause(), breaks, reconnections, isBroken());
     }
 
     private Finding finding(Stall worst) {
-        return Fault.STALL.on(
-                worst.direction().from,
-                "stall: " + worst,
-                "--max-stall is " + spec.maxStall().toMillis() + " ms, and was exceeded "
-                        + (stalls == 1 ? "once" : stalls + " times"),
-                "match the stalls' times with the counter changes, dmesg and the switch's log; look for pause storms, link retraining and retransmission timeouts");
+        return SoakFindings.stalls(
+                worst.direction().from, worst.direction().to, Duration.ofNanos(worst.nanos()), spec.maxStall(), stalls);
     }
 
     long verifiedBytes() {

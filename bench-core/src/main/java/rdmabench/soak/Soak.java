@@ -179,7 +179,7 @@ public final class Soak implements TwoHostPlan.Traffic {
                         link -> link.run.tested(flow).pair(), link -> link, (first, _) -> first, LinkedHashMap::new));
         Testbed.Load load = byPair.size() == 1 ? Testbed.Load.ALONE : Testbed.Load.TOGETHER;
         for (Reading reading : testbed.write(List.copyOf(byPair.keySet()), load, MemorySpec.DEFAULT.location())) {
-            SoakedLink link = requireNonNull(byPair.get(reading.way()));
+            SoakedLink link = requireNonNull(byPair.get(reading.pair()));
             // The link's run reports a stall itself.
             reading.failure().filter(failure -> !Fault.STALL.is(failure)).ifPresent(link::fail);
             if (reading.isGood()) {

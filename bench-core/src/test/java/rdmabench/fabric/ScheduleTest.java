@@ -33,10 +33,10 @@ class ScheduleTest {
                 assertThat(parallel < rails || batch.size() % rails == 0)
                         .as("a host's ports run together")
                         .isTrue();
-                for (DirectedPair way : batch) {
-                    assertThat(busy.add(way.from()) && busy.add(way.to())).isTrue();
-                    assertThat(way.from().rail).isEqualTo(way.to().rail);
-                    met.add(Set.of(way.from(), way.to()));
+                for (DirectedPair pair : batch) {
+                    assertThat(busy.add(pair.from()) && busy.add(pair.to())).isTrue();
+                    assertThat(pair.from().rail).isEqualTo(pair.to().rail);
+                    met.add(Set.of(pair.from(), pair.to()));
                 }
             }
         }

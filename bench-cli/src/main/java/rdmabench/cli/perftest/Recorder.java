@@ -2,13 +2,13 @@ package rdmabench.cli.perftest;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.cli.Console;
 import rdmabench.cli.Destination;
@@ -17,6 +17,7 @@ import rdmabench.diagnosis.Ceilings;
 import rdmabench.diagnosis.CounterFindings;
 import rdmabench.diagnosis.HostFindings;
 import rdmabench.diagnosis.LinkFindings;
+import rdmabench.diagnosis.Verdicts;
 import rdmabench.document.Json;
 import rdmabench.inventory.CounterReader;
 import rdmabench.inventory.InventoryReader;
@@ -34,7 +35,6 @@ import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
 import rdmabench.model.PortRef;
 import rdmabench.model.RunDocument;
-import rdmabench.model.Verdict;
 import rdmabench.os.Sysfs;
 import rdmabench.perftest.Connection;
 import rdmabench.perftest.ControlSpec;
@@ -57,7 +57,7 @@ final class Recorder implements SessionListener {
     /** Made now, so that Jackson is loaded before a peer or a signal can be kept waiting. */
     private final String inventoryJson = Json.MAPPER.writeValueAsString(inventory);
 
-    private final MeasurementCollector tallies;
+    private final MeasurementCollector collector;
 
     private String peerIntroduction = "";
     private @Nullable Connection connection;
@@ -72,7 +72,7 @@ final class Recorder implements SessionListener {
         this.destination = destination;
         this.console = console;
         this.document = RunDocument.builder(Main.program(), command);
-        this.tallies = new MeasurementCollector(spec);
+        this.collector = new MeasurementCollector(spec);
     }
 
     @Override
@@ -87,25 +87,25 @@ final class Recorder implements SessionListener {
 
     @Override
     public void bandwidth(Report report) {
-        tallies.bandwidth(report, List.of());
+        collector.bandwidth(report, List.of());
         printer.bandwidth(report);
     }
 
     @Override
     public void bandwidth(Report sum, Report local, Report remote) {
-        tallies.bandwidth(sum, List.of(local, remote));
+        collector.bandwidth(sum, List.of(local, remote));
         printer.bandwidth(sum, local, remote);
     }
 
     @Override
     public void latency(LatencyResult result) {
-        tallies.latency(result);
+        collector.latency(result);
         printer.latency(result);
     }
 
     @Override
     public void progress(long nanos, long messages) {
-        tallies.progress(nanos, messages);
+        collector.progress(nanos, messages);
     }
 
     @Override
@@ -154,26 +154,26 @@ final class Recorder implements SessionListener {
     }
 
     void ended(boolean limitWasMissed) {
-        write(
-                limitWasMissed ? Verdict.FAIL : Verdict.PASS,
-                limitWasMissed
-                        ? "a figure is under --limit_bw or --limit_msgrate"
-                        : "the test ran to its end; the link is not judged",
-                List.of(),
-                false);
+        Optional<String> fault =
+                limitWasMissed ? Optional.of("a figure is under --limit_bw or --limit_msgrate") : Optional.empty();
+        write(Verdicts.decide(fault, Optional.empty()), List.of(), false);
     }
 
     void failed(RuntimeException failure, List<Finding> causes) {
         boolean linkIsBad = failure instanceof FailedCompletionException || failure instanceof CorruptDataException;
-        write(linkIsBad ? Verdict.FAIL : Verdict.ERROR, String.valueOf(failure.getMessage()), causes, false);
+        Optional<String> reason = Optional.of(String.valueOf(failure.getMessage()));
+        write(
+                linkIsBad ? Verdicts.decide(reason, Optional.empty()) : Verdicts.decide(Optional.empty(), reason),
+                causes,
+                false);
     }
 
     void interrupted() {
-        write(Verdict.ERROR, "a signal ended the test", List.of(), true);
+        write(Verdicts.decide(Optional.empty(), Optional.of("a signal ended the test")), List.of(), true);
     }
 
     /** Writes the document with what there is so far. Only the first call does. */
-    private synchronized void write(Verdict verdict, String summary, List<Finding> causes, boolean interrupted) {
+    private synchronized void write(Verdicts.Decision decision, List<Finding> causes, boolean interrupted) {
         if (written) {
             return;
         }
@@ -184,7 +184,8 @@ final class Recorder implements SessionListener {
         if (connection != null) {
             addLink(host, connection, requireNonNull(countersAtStart), causes);
         }
-        destination.write(Json.write(document.build(verdict, summary, interrupted)), console);
+        String summary = decision.reason().orElse("the test ran to its end; the link is not judged");
+        destination.write(Json.write(document.build(decision.verdict(), summary, interrupted)), console);
     }
 
     private void addLink(String host, Connection settled, CounterSnapshot before, List<Finding> causes) {
@@ -203,7 +204,7 @@ final class Recorder implements SessionListener {
         document.host(new HostResult(peerPort.host(), peer.map(LinkEnd::inventory), List.of()));
         document.host(new HostResult(host, Optional.of(inventory), after.changesSince(before)));
 
-        List<Measurement> measurements = tallies.measurements(settled.test());
+        List<Measurement> measurements = collector.measurements(settled.test());
         Optional<Ceiling> ceiling = Optional.empty();
         if (own.isPresent()) {
             LinkEnd end = own.get();
@@ -211,17 +212,10 @@ final class Recorder implements SessionListener {
                     .mapToLong(each -> each.sizeBytes()
                             * each.bandwidth().map(Bandwidth::messages).orElse(0L))
                     .sum();
-            // These commands give figures and leave the judging to check, so nothing that they notice fails a run.
-            document.findings(Stream.concat(
-                            peer
-                                    .map(other -> LinkFindings.of(end, other))
-                                    .orElseGet(() -> HostFindings.of(end))
-                                    .stream(),
-                            CounterFindings.of(end, before, after, bytes).stream())
-                    .filter(finding ->
-                            causes.stream().noneMatch(cause -> cause.code().equals(finding.code())))
-                    .map(finding -> finding.fails() ? finding.withSeverity(Finding.Severity.WARN) : finding)
-                    .toList());
+            List<Finding> noticed = new ArrayList<>(
+                    peer.map(other -> LinkFindings.of(end, other)).orElseGet(() -> HostFindings.of(end)));
+            noticed.addAll(CounterFindings.of(end, before, after, bytes));
+            document.findings(Verdicts.asWarnings(noticed, causes));
             if (!spec.port().dualPort()) {
                 IntFunction<Optional<Ceiling>> bySize = size -> Ceilings.of(
                         end, peer.orElse(end), settled.test().workload().operation(), size, settled.mtuBytes());

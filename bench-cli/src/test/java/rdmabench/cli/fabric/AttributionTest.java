@@ -78,7 +78,7 @@ class AttributionTest {
 
     @Example
     void aPathIsBlamedWhenBothEndsPassWithOthers() {
-        fabric.switches = (way, _) -> way.from().toString().equals(port(2, 1)) && hostOf(way.to()) == 10 ? 0.5 : 1;
+        fabric.switches = (pair, _) -> pair.from().toString().equals(port(2, 1)) && hostOf(pair.to()) == 10 ? 0.5 : 1;
         RunDocument run = fabric.run(Layout.QUICK);
         assertThat(failures(run)).containsExactly("slow-path fabric");
         assertThat(run.summary()).contains("the path " + port(2, 1) + " -> " + port(10, 1) + " is slow");
@@ -86,14 +86,14 @@ class AttributionTest {
 
     @Example
     void aBadUplinkBlamesNoPortBehindIt() {
-        fabric.switches = (way, _) -> (hostOf(way.from()) < 4) != (hostOf(way.to()) < 4) ? 0.5 : 1;
+        fabric.switches = (pair, _) -> (hostOf(pair.from()) < 4) != (hostOf(pair.to()) < 4) ? 0.5 : 1;
         assertThat(failures(fabric.run(Layout.ALL_PAIRS))).containsExactly("slow-path fabric");
     }
 
     @Example
     void aPortThatMetOnlyBadPartnersIsStillExamined() {
         List.of(port(1, 0) + " out", port(8, 0) + " out", port(0, 0) + " in")
-                .forEach(half -> fabric.weak.put(half, 0.5));
+                .forEach(direction -> fabric.weak.put(direction, 0.5));
         assertThat(failures(fabric.run(Layout.QUICK)))
                 .containsExactlyInAnyOrder(
                         "slow-port " + port(1, 0) + " when sending",
@@ -121,7 +121,8 @@ class AttributionTest {
 
     @Example
     void congestionOnSomePathsWarns() {
-        fabric.switches = (way, running) -> running > 8 && hostOf(way.from()) == 0 && hostOf(way.to()) == 8 ? 0.5 : 1;
+        fabric.switches =
+                (pair, running) -> running > 8 && hostOf(pair.from()) == 0 && hostOf(pair.to()) == 8 ? 0.5 : 1;
         RunDocument run = fabric.run(Layout.QUICK);
         assertThat(run.verdict()).isEqualTo(Verdict.PASS);
         assertThat(run.findings()).extracting(Finding::code).contains("slow-under-load");
@@ -268,7 +269,7 @@ class AttributionTest {
 
     @Example
     void incastAboveTheWireWarns() {
-        fabric.incast = way -> way.to().toString().equals(port(3, 1)) ? 1.5 : 1;
+        fabric.incast = pair -> pair.to().toString().equals(port(3, 1)) ? 1.5 : 1;
         assertThat(fabric.run(Layout.INCAST).findings())
                 .filteredOn(Fault.ABOVE_THE_WIRE::is)
                 .extracting(Finding::place)
@@ -326,9 +327,9 @@ class AttributionTest {
 
     @Example
     void incastJudgesTheSumAndTheShares() {
-        fabric.incast = way -> way.to().toString().equals(port(3, 1))
+        fabric.incast = pair -> pair.to().toString().equals(port(3, 1))
                 ? 0.4
-                : way.to().toString().equals(port(4, 0)) && hostOf(way.from()) == 9 ? 0.4 : 1.05;
+                : pair.to().toString().equals(port(4, 0)) && hostOf(pair.from()) == 9 ? 0.4 : 1.05;
         RunDocument run = fabric.run(Layout.INCAST);
         assertThat(failures(run)).containsExactly("incast-collapse " + port(3, 1));
         assertThat(run.findings().stream().filter(Fault.INCAST_UNFAIR::is))

@@ -75,7 +75,7 @@ final class SimulatedFabric implements Testbed {
 
     final Map<String, Set<String>> partners = new HashMap<>();
 
-    /** The share that the switches leave a way, given how many ways run. */
+    /** The share that the switches leave a pair, given how many pairs run. */
     ToDoubleBiFunction<DirectedPair, Integer> switches = (_, _) -> 1;
 
     /** The share of an equal part that a sender gets in an incast. */
@@ -136,10 +136,10 @@ final class SimulatedFabric implements Testbed {
                 .toList();
     }
 
-    private static Link link(DirectedPair way) {
+    private static Link link(DirectedPair pair) {
         return new Link(
-                new Link.End(null, way.from().end(), Optional.empty()),
-                new Link.End(null, way.to().end(), Optional.empty()),
+                new Link.End(null, pair.from().end(), Optional.empty()),
+                new Link.End(null, pair.to().end(), Optional.empty()),
                 TrafficClass.DEFAULT,
                 false);
     }
@@ -150,68 +150,69 @@ final class SimulatedFabric implements Testbed {
     }
 
     @Override
-    public List<Reading> write(List<DirectedPair> ways, Load load, MemorySpec.Location memory) {
+    public List<Reading> write(List<DirectedPair> pairs, Load load, MemorySpec.Location memory) {
         calls++;
-        widest = Math.max(widest, ways.size());
+        widest = Math.max(widest, pairs.size());
         Map<String, Long> hostLoads = load == Load.INCAST
                 ? Map.of()
-                : ways.stream()
+                : pairs.stream()
                         .flatMap(SimulatedFabric::hosts)
                         .collect(Collectors.groupingBy(host -> host, Collectors.counting()));
-        Map<Port, Long> senders = ways.stream().collect(Collectors.groupingBy(DirectedPair::to, Collectors.counting()));
+        Map<Port, Long> senders =
+                pairs.stream().collect(Collectors.groupingBy(DirectedPair::to, Collectors.counting()));
         Map<Object, Long> users = load == Load.INCAST
                 ? Map.of()
-                : ways.stream()
+                : pairs.stream()
                         .flatMap(this::limits)
                         .collect(Collectors.groupingBy(SharedLimit::key, Collectors.counting()));
         List<Reading> readings = new ArrayList<>();
-        for (DirectedPair way : ways) {
-            if (hosts(way).anyMatch(host -> loss(host).isPresent())) {
+        for (DirectedPair pair : pairs) {
+            if (hosts(pair).anyMatch(host -> loss(host).isPresent())) {
                 continue;
             }
-            meet(way);
-            double ceiling = ceiling(way.from(), way.to());
-            double allowed = limits(way)
+            meet(pair);
+            double ceiling = ceiling(pair.from(), pair.to());
+            double allowed = limits(pair)
                             .mapToDouble(limit -> limit.gbps() / users.getOrDefault(limit.key(), 1L))
                             .reduce(ceiling, Math::min)
                     / ceiling;
             double share = DoubleStream.of(
                             allowed,
-                            left(way.from(), " out", hostLoads) / ceiling,
-                            left(way.to(), " in", hostLoads) / ceiling,
-                            switches.applyAsDouble(way, ways.size()))
+                            left(pair.from(), " out", hostLoads) / ceiling,
+                            left(pair.to(), " in", hostLoads) / ceiling,
+                            switches.applyAsDouble(pair, pairs.size()))
                     .min()
                     .orElseThrow();
             if (memory instanceof MemorySpec.GpuMemory
-                    && (distantGpus.contains(way.from().toString())
-                            || distantGpus.contains(way.to().toString()))) {
+                    && (distantGpus.contains(pair.from().toString())
+                            || distantGpus.contains(pair.to().toString()))) {
                 share /= 2;
             }
             if (load == Load.INCAST) {
-                share *= incast.applyAsDouble(way) / senders.get(way.to());
+                share *= incast.applyAsDouble(pair) / senders.get(pair.to());
             } else if (load == Load.TOGETHER && random.nextDouble() < blips) {
                 share /= 2;
             }
             boolean starved =
-                    random.nextDouble() < busy.getOrDefault(way.from().end().host(), 0.0);
+                    random.nextDouble() < busy.getOrDefault(pair.from().end().host(), 0.0);
             readings.add(
-                    reading(way, share * (starved ? 0.5 : 1) * (0.94 + 0.05 * random.nextDouble()), allowed, starved));
+                    reading(pair, share * (starved ? 0.5 : 1) * (0.94 + 0.05 * random.nextDouble()), allowed, starved));
         }
         return readings;
     }
 
-    private void meet(DirectedPair way) {
-        assertThat(way.from().end().adapter().pci().orElseThrow().address())
+    private void meet(DirectedPair pair) {
+        assertThat(pair.from().end().adapter().pci().orElseThrow().address())
                 .as("one rail")
-                .isEqualTo(way.to().end().adapter().pci().orElseThrow().address());
-        Set<String> met = partners.get(way.from().toString());
+                .isEqualTo(pair.to().end().adapter().pci().orElseThrow().address());
+        Set<String> met = partners.get(pair.from().toString());
         if (met.size() < 2) {
-            met.add(way.to().toString());
+            met.add(pair.to().toString());
         }
     }
 
-    private Stream<SharedLimit> limits(DirectedPair way) {
-        return way.ends().stream().flatMap(end -> limits.computeIfAbsent(end, SimulatedFabric::limitsAt).stream());
+    private Stream<SharedLimit> limits(DirectedPair pair) {
+        return pair.ends().stream().flatMap(end -> limits.computeIfAbsent(end, SimulatedFabric::limitsAt).stream());
     }
 
     private static List<SharedLimit> limitsAt(PortDirection end) {
@@ -233,36 +234,36 @@ final class SimulatedFabric implements Testbed {
         return Ceilings.of(a.end(), b.end()).orElseThrow().gbps();
     }
 
-    private static Stream<String> hosts(DirectedPair way) {
-        return Stream.of(way.from().end().host(), way.to().end().host());
+    private static Stream<String> hosts(DirectedPair pair) {
+        return Stream.of(pair.from().end().host(), pair.to().end().host());
     }
 
     /** {@code share} and {@code allowed} are fractions of the pair's ceiling: what it carried, and what shared links left it. */
-    private Reading reading(DirectedPair way, double share, double allowed, boolean starved) {
-        Link link = link(way);
+    private Reading reading(DirectedPair pair, double share, double allowed, boolean starved) {
+        Link link = link(pair);
         Judge judge = new Judge(
                 link.a().info(),
                 link.b().info(),
                 new Expectations(
                         expectations.minPercent() * allowed, expectations.gbps(), expectations.maxLatencyUs()));
-        if (corruptOnce.remove(way.from().toString())) {
-            Finding corrupt = Fault.CORRUPT_DATA.on(way.to().end(), "corrupt data", "offset 0", "check the adapters");
-            return new Reading(way, link, judge, Optional.empty(), Optional.of(corrupt), false);
+        if (corruptOnce.remove(pair.from().toString())) {
+            Finding corrupt = Fault.CORRUPT_DATA.on(pair.to().end(), "corrupt data", "offset 0", "check the adapters");
+            return new Reading(pair, link, judge, Optional.empty(), Optional.of(corrupt), false);
         }
         if (share == 0) {
             return new Reading(
-                    way,
+                    pair,
                     link,
                     judge,
                     Optional.empty(),
                     Optional.of(Fault.PACKETS_DROPPED.on(
-                            way.from().end(), "RDMA packets are dropped", "status 12", "check the path")),
+                            pair.from().end(), "RDMA packets are dropped", "status 12", "check the path")),
                     false);
         }
         long messages = (long) (share * judge.ceiling().orElseThrow().gbps() * 250e6 / Byte.SIZE / PLAN.sizeBytes());
         Measurement measurement = PLAN.measurement(
                 Flow.A_TO_B, Bandwidth.of(new Throughput(PLAN.sizeBytes(), messages, 250_000_000, 0, 0)));
-        return new Reading(way, link, judge, Optional.of(measurement), Optional.empty(), starved);
+        return new Reading(pair, link, judge, Optional.of(measurement), Optional.empty(), starved);
     }
 
     @Override
