@@ -20,7 +20,7 @@ public record Console(PrintStream out, PrintStream err) {
     /**
      * Writes a line, or several.
      *
-     * @throws RunException if it cannot be written, since a result that nobody got must not pass
+     * @throws RunException if it cannot be written, because a run whose result was lost must not pass
      */
     public void println(String text) {
         out.print(text + "\n");

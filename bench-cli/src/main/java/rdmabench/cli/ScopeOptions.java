@@ -25,13 +25,13 @@ public final class ScopeOptions {
             names = {"-d", "--dev"},
             paramLabel = "DEV[:PORT]",
             split = ",",
-            description = "Only these ports, and each of them must work (default: all ports in use).")
+            description = "Use only these ports. Each of them must work (default: all ports in use).")
     private List<String> ports = new ArrayList<>();
 
     @Option(
             names = "--like",
             paramLabel = "GOOD.json",
-            description = "Compare with a good host, saved there by `rdmabench doctor --json GOOD.json`.")
+            description = "Compare with a good host. Make the file on that host with `rdmabench doctor --json`.")
     private @Nullable Path like;
 
     @Spec(Spec.Target.MIXEE)

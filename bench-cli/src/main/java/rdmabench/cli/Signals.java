@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 /** Lets a command finish its report when Ctrl-C or SIGTERM ends the JVM. */
 public final class Signals {
-    /** A wait that follows the first interrupt, on a peer that is frozen, gets another after this long. */
+    /** The interrupt is repeated this often, because the clean-up may block again on a frozen peer. */
     private static final long INTERRUPT_MILLIS = 500;
 
     private static final int MAX_INTERRUPTS = 10;

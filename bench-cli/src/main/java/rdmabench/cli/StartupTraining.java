@@ -70,7 +70,7 @@ public final class StartupTraining {
         }
     }
 
-    /** The verdicts do not matter, as the stand-in has no link to judge. */
+    /** The verdicts do not matter. These runs only load classes. */
     private static void trainCoordinators(String[] devices, Console console) throws IOException {
         Path token = Files.writeString(Files.createTempFile("rdmabench", ".token"), Token.randomText());
         String common = " --port " + freePort() + " --token-file";

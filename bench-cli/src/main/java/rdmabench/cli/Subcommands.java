@@ -19,7 +19,7 @@ import rdmabench.model.RunDocument;
 import rdmabench.os.RunException;
 import rdmabench.spec.InvalidSpecException;
 
-/** Parses and runs the commands that are not perftest's. Those never load this class. */
+/** Parses and runs the commands that are not perftest's. The perftest commands never load this class. */
 public final class Subcommands {
     /** In the order that the help lists them. */
     private static final List<Class<? extends Subcommand>> ALL = List.of(

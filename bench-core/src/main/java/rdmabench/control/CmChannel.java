@@ -63,7 +63,7 @@ public final class CmChannel implements ControlChannel {
     /** When the next probe is due, or the answer to the one under way. */
     private Deadline probeDue;
 
-    /** Takes over everything in {@code stack}, which holds the id, unless it fails. */
+    /** On success, the channel owns everything in {@code stack}, which must include the id. */
     private CmChannel(CmId id, Duration timeout, CloseStack stack) {
         this.id = id;
         this.timeout = timeout;
@@ -155,10 +155,11 @@ public final class CmChannel implements ControlChannel {
     }
 
     /**
-     * Takes what has completed, and probes the link when that is due. RDMA CM reports no cut cable, so a passive end
-     * would wait for ever. The probe is an empty write, which the peer's adapter answers without its program knowing.
+     * Takes what has completed, and probes the link when that is due. RDMA CM does not report a cut cable, so a passive
+     * end would wait forever. The probe is an empty write, which the peer's adapter answers without its program
+     * knowing.
      */
-    private void tend() {
+    private void service() {
         try {
             takeArrival();
             while (!broken && sent.poll() > 0) {
@@ -197,7 +198,7 @@ public final class CmChannel implements ControlChannel {
         }
         if (message.length < minBytes || message.length > maxBytes) {
             throw new RunException("the peer sent " + message.length + " bytes where " + minBytes
-                    + " were due; give both ends the same options");
+                    + " were expected; give both ends the same options");
         }
         return message;
     }
@@ -217,7 +218,7 @@ public final class CmChannel implements ControlChannel {
         while (true) {
             // What the peer sent before it left must still be taken.
             boolean gone = isGone();
-            tend();
+            service();
             if (gone || broken || condition.getAsBoolean()) {
                 return;
             }
@@ -240,7 +241,7 @@ public final class CmChannel implements ControlChannel {
 
     @Override
     public PeerState peerState() {
-        tend();
+        service();
         if (isGone()) {
             return PeerState.GONE;
         }

@@ -26,7 +26,7 @@ import rdmabench.os.Resource;
 
 /**
  * Lines of text in both directions, over a socket or standard streams. Any thread may send, and never blocks. Each end
- * sends an empty line at every beat, so that the other can tell a long test from a frozen peer or a cut cable.
+ * sends an empty line as a heartbeat, so that the other can tell a long test from a frozen peer or a cut cable.
  */
 public final class LineChannel implements Resource {
     public static final String CLOSED = "closed the control connection: it was stopped or killed";
@@ -85,7 +85,10 @@ public final class LineChannel implements Resource {
         }
     }
 
-    /** Beats are counted in place of time, so that a pause of this process is not blamed on the peer. */
+    /**
+     * The peer's silence is counted in heartbeats and not by the clock, so that a pause of this process is not blamed
+     * on the peer.
+     */
     private void beat() {
         if (BEAT.multipliedBy(silentBeats.incrementAndGet()).compareTo(patience) > 0) {
             ended.complete(
@@ -144,7 +147,7 @@ public final class LineChannel implements Resource {
         ended.complete(CLOSED);
     }
 
-    /** Closes a connection that nothing more is expected of. Returns whether that went well. */
+    /** Closes a connection without throwing. Returns whether the close succeeded. */
     public static boolean discard(Closeable transport) {
         try {
             transport.close();

@@ -28,7 +28,7 @@ public final class TcpChannel implements ControlChannel {
 
     private final SocketChannel socket;
     private final Selector selector;
-    /** Always ready to be filled: what has come lies before its position. */
+    /** Always in write mode: the bytes received so far lie before its position. */
     private final ByteBuffer incoming;
 
     private boolean peerIsGone;
@@ -71,7 +71,7 @@ public final class TcpChannel implements ControlChannel {
             } catch (IOException e) {
                 Deadline.after(pause).await();
                 if (!(e instanceof ConnectException) || deadline.remainingMillis() <= LONGEST_RETRY_PAUSE.toMillis()) {
-                    // Scripts look for the last words to know that they should try again.
+                    // The last sentence is perftest's. Scripts search for it to decide whether to retry.
                     throw new RunException(
                             "Couldn't connect to " + server.getHostString() + ":" + server.getPort() + " ("
                                     + e.getMessage()
@@ -103,7 +103,10 @@ public final class TcpChannel implements ControlChannel {
                 : StandardProtocolFamily.INET;
     }
 
-    /** One write, because perftest reads once and fails on a short count. Turn-taking keeps the socket's buffer empty. */
+    /**
+     * One write, because perftest reads once and fails on a short count. The ends take turns, so the socket's buffer
+     * always has room.
+     */
     @Override
     public void send(byte[] message, Deadline deadline) {
         try {

@@ -21,14 +21,14 @@ import rdmabench.os.RunException;
 
 /** Waits for peers. Port scans, stray requests and silent connections are ignored. */
 public final class TcpListener implements Resource {
-    private static final int MAX_STRANGERS = 64;
+    private static final int MAX_UNVERIFIED = 64;
 
     private final ServerSocketChannel server;
     private final Selector selector;
-    private final Deque<SocketChannel> strangers = new ArrayDeque<>();
+    private final Deque<SocketChannel> unverified = new ArrayDeque<>();
 
-    /** A connection, what it was asked, and what it has answered so far. */
-    private record Visitor(SocketChannel socket, ByteBuffer question, ByteBuffer input) {}
+    /** A connection that is not yet verified, with the challenge sent to it and its answer so far. */
+    private record Candidate(SocketChannel socket, ByteBuffer question, ByteBuffer input) {}
 
     private TcpListener(ServerSocketChannel server, Selector selector) {
         this.server = server;
@@ -41,7 +41,7 @@ public final class TcpListener implements Resource {
                     new TcpListener(ServerSocketChannel.open(TcpChannel.familyOf(address)), Selector.open()));
             listener.server
                     .setOption(StandardSocketOptions.SO_REUSEADDR, true)
-                    .bind(address, 4 * MAX_STRANGERS)
+                    .bind(address, 4 * MAX_UNVERIFIED)
                     .configureBlocking(false)
                     .register(listener.selector, SelectionKey.OP_ACCEPT);
             owned.transfer();
@@ -61,10 +61,10 @@ public final class TcpListener implements Resource {
     /** Returns the first connection that opens with a valid greeting, which is left for the caller to receive. */
     public TcpChannel accept(int greetingBytes, Predicate<byte[]> isValid, Duration timeout) {
         try {
-            Visitor peer = await(
+            Candidate peer = await(
                     () -> new byte[0],
                     greetingBytes,
-                    visitor -> isValid.test(contents(visitor.input())),
+                    candidate -> isValid.test(contents(candidate.input())),
                     Deadline.NEVER);
             return new TcpChannel(peer.socket(), peer.input(), timeout);
         } catch (IOException e) {
@@ -72,13 +72,16 @@ public final class TcpListener implements Resource {
         }
     }
 
-    /** Returns the next connection that proves the token, in blocking mode. Until then it has had only random bytes. */
+    /**
+     * Returns the next connection that proves the token, in blocking mode. An unverified connection is sent only random
+     * bytes.
+     */
     public SocketChannel accept(Token token, Deadline deadline) {
         try {
             SocketChannel socket = await(
-                            Token::challenge, Token.PROOF_BYTES, visitor -> admits(visitor, token), deadline)
+                            Token::challenge, Token.PROOF_BYTES, candidate -> admits(candidate, token), deadline)
                     .socket();
-            // Until its key is gone, closing the socket would not end the connection.
+            // Remove the cancelled selection key now. Otherwise closing the socket would not end the connection.
             selector.selectNow();
             socket.configureBlocking(true);
             return socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
@@ -87,9 +90,9 @@ public final class TcpListener implements Resource {
         }
     }
 
-    private static boolean admits(Visitor visitor, Token token) {
-        return token.acknowledge(contents(visitor.question()), contents(visitor.input()))
-                .filter(reply -> tell(visitor.socket(), reply))
+    private static boolean admits(Candidate candidate, Token token) {
+        return token.acknowledge(contents(candidate.question()), contents(candidate.input()))
+                .filter(reply -> tell(candidate.socket(), reply))
                 .isPresent();
     }
 
@@ -103,7 +106,8 @@ public final class TcpListener implements Resource {
         return new RunException("cannot accept a connection (" + e.getMessage() + ")", e);
     }
 
-    private Visitor await(Supplier<byte[]> questions, int answerBytes, Predicate<Visitor> isValid, Deadline deadline)
+    private Candidate await(
+            Supplier<byte[]> questions, int answerBytes, Predicate<Candidate> isValid, Deadline deadline)
             throws IOException {
         while (!Thread.currentThread().isInterrupted()) {
             if (deadline.hasPassed()) {
@@ -112,11 +116,11 @@ public final class TcpListener implements Resource {
             selector.selectedKeys().clear();
             selector.select(Math.max(1, deadline.remainingMillis()));
             for (SelectionKey key : selector.selectedKeys()) {
-                if (!(key.attachment() instanceof Visitor visitor)) {
+                if (!(key.attachment() instanceof Candidate candidate)) {
                     ask(questions, answerBytes);
-                } else if (hasAnswered(visitor, isValid)) {
+                } else if (hasAnswered(candidate, isValid)) {
                     key.cancel();
-                    return visitor;
+                    return candidate;
                 }
             }
         }
@@ -128,15 +132,15 @@ public final class TcpListener implements Resource {
         if (socket == null) {
             return;
         }
-        strangers.add(socket);
-        Visitor visitor = new Visitor(
+        unverified.add(socket);
+        Candidate candidate = new Candidate(
                 socket,
                 ByteBuffer.wrap(questions.get()),
                 ByteBuffer.allocate(ControlChannel.MAX_MESSAGE_BYTES).limit(answerBytes));
-        socket.configureBlocking(false).register(selector, SelectionKey.OP_READ, visitor);
-        tell(socket, contents(visitor.question()));
-        if (strangers.size() > MAX_STRANGERS) {
-            strangers.remove().close();
+        socket.configureBlocking(false).register(selector, SelectionKey.OP_READ, candidate);
+        tell(socket, contents(candidate.question()));
+        if (unverified.size() > MAX_UNVERIFIED) {
+            unverified.remove().close();
         }
     }
 
@@ -148,23 +152,23 @@ public final class TcpListener implements Resource {
         }
     }
 
-    private boolean hasAnswered(Visitor visitor, Predicate<Visitor> isValid) throws IOException {
+    private boolean hasAnswered(Candidate candidate, Predicate<Candidate> isValid) throws IOException {
         boolean ended;
         try {
-            ended = visitor.socket().read(visitor.input()) < 0;
+            ended = candidate.socket().read(candidate.input()) < 0;
         } catch (IOException e) {
             ended = true;
         }
-        boolean complete = !visitor.input().hasRemaining();
+        boolean complete = !candidate.input().hasRemaining();
         if (!ended && !complete) {
             return false;
         }
-        strangers.remove(visitor.socket());
-        if (complete && isValid.test(visitor)) {
-            visitor.input().limit(visitor.input().capacity());
+        unverified.remove(candidate.socket());
+        if (complete && isValid.test(candidate)) {
+            candidate.input().limit(candidate.input().capacity());
             return true;
         }
-        visitor.socket().close();
+        candidate.socket().close();
         return false;
     }
 
@@ -172,8 +176,8 @@ public final class TcpListener implements Resource {
     public void close() {
         try (server;
                 selector) {
-            while (!strangers.isEmpty()) {
-                strangers.remove().close();
+            while (!unverified.isEmpty()) {
+                unverified.remove().close();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -120,7 +120,7 @@ public final class CounterFindings {
             return "find the cable with errors on the path: ibqueryerrors";
         }
         String lossless =
-                "set PFC and ECN for one priority on hosts and switches (mlnx_qos, dcb pfc show), and send in that priority";
+                "set PFC and ECN for the same priority on hosts and switches (mlnx_qos, dcb pfc show), and send in that priority";
         return congested
                 ? lossless + "; look for drops with ethtool -S " + end.interfaceName()
                 : "check the cables and FEC on the path first: ethtool -I --show-fec " + end.interfaceName()
@@ -156,7 +156,7 @@ public final class CounterFindings {
         return totals;
     }
 
-    /** Whether the counter is one that a finding rests on, as opposed to a count of traffic. */
+    /** Whether the counter counts errors or congestion, and not ordinary traffic. */
     public static boolean isTrouble(String name) {
         return CounterKind.of(name)
                 .filter(kind -> kind != CounterKind.PACKETS && kind != CounterKind.WAIT)

@@ -20,7 +20,7 @@ public final class CoverageFindings {
                         end,
                         "not tested: no RDMA packet gets through on this port's network",
                         evidence,
-                        "none is needed, if this is a front end or another network that carries no RDMA")
+                        "no fix is needed if this is a front end or another network that carries no RDMA")
                 .withHint(Hint.Option.DEV, "to name the ports that must pass");
     }
 
@@ -77,7 +77,7 @@ public final class CoverageFindings {
                 host,
                 Optional.empty(),
                 "it is another name for " + firstName,
-                "both have one host name and the same adapters",
+                "both have the same host name and the same adapters",
                 "remove it from the list, or correct its address");
     }
 

@@ -38,14 +38,15 @@ public final class FailureDiagnosis {
         if (port.isActive()
                 && gidIndex.isPresent()
                 && port.gid(gidIndex.getAsInt()).isEmpty()) {
-            findings.add(Fault.NO_GID.on(
-                    end,
-                    "GID index " + gidIndex.getAsInt() + " is empty",
-                    "these are in use: "
-                            + port.gids().stream()
-                                    .map(gid -> gid.index() + " (" + gid.address() + ", " + gid.kind() + ")")
-                                    .collect(Collectors.joining(", ")),
-                    "leave out --gid-index to have GIDs matched by address; rdmabench doctor --verbose lists them"));
+            findings.add(
+                    Fault.NO_GID.on(
+                            end,
+                            "GID index " + gidIndex.getAsInt() + " is empty",
+                            "these are in use: "
+                                    + port.gids().stream()
+                                            .map(gid -> gid.index() + " (" + gid.address() + ", " + gid.kind() + ")")
+                                            .collect(Collectors.joining(", ")),
+                            "leave out --gid-index, so that GIDs are matched by address; rdmabench doctor --verbose lists them"));
         }
         if (port.isActive() && traffic.partitionIndex(port).isEmpty()) {
             findings.add(Fault.PARTITION_MISMATCH.on(
@@ -90,7 +91,7 @@ public final class FailureDiagnosis {
         return finding(
                 Fault.RETRY_DROPPED,
                 failure,
-                "slow writes could not be retried on more QPs, so the link may be faster than it reads",
+                "slow writes could not be retried on more QPs, so the link may be faster than measured",
                 "raise the locked-memory limit (ulimit -l), and run again");
     }
 
@@ -123,7 +124,7 @@ public final class FailureDiagnosis {
                             "RDMA packets are dropped: " + probe + " got no answer on " + link,
                             ethernet
                                     ? "allow UDP port 4791 along the path (nft list ruleset, and the switches' ACLs), and check the VLAN"
-                                    : "check that both ports are on one fabric (" + trace
+                                    : "check that both ports are on the same fabric (" + trace
                                             + "), in a partition with a full member")
                     .withHint(Hint.Option.DEV, "to leave the port out, if it leads to another network");
         }
@@ -131,7 +132,7 @@ public final class FailureDiagnosis {
                 Fault.MTU_BLACK_HOLE,
                 failure,
                 "MTU black hole: the 1-byte probe passed, and " + probe + " was lost on " + link,
-                "set one MTU on both hosts and every switch between; "
+                "set the same MTU on both hosts and on every switch between them; "
                         + (ethernet
                                 ? "ping -M do -s " + (sizeBytes + 32) + " "
                                         + link.toAddress().orElse("PEER") + " must work"
@@ -145,7 +146,7 @@ public final class FailureDiagnosis {
             return finding(
                     Fault.CORRUPT_DATA,
                     failure,
-                    "corrupt data: " + test + " delivered other bytes than were sent",
+                    "corrupt data: " + test + " delivered bytes that differ from those sent",
                     "take both ports out of service; the link's checksums did not catch this, so suspect the adapters, their slots or the memory (dmesg, ras-mc-ctl --errors)");
         }
         if (failure.cause() == TestFailure.Cause.UNSUPPORTED) {
@@ -182,7 +183,7 @@ public final class FailureDiagnosis {
                                 link.toAddress()
                                         .map(peer -> "check the route and the neighbor: ping -I "
                                                 + link.fromAddress().orElseThrow() + " " + peer + " must work")
-                                        .orElse("check that both ports are on one network"))
+                                        .orElse("check that both ports are on the same network"))
                         .withHint(Hint.Option.REMOTE_DEV, "to choose the far port");
             case TRANSFER ->
                 finding(

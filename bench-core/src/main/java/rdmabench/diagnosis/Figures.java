@@ -8,7 +8,7 @@ import java.util.Locale;
 public final class Figures {
     private Figures() {}
 
-    /** Three significant digits, or more to reach the units. */
+    /** About three significant digits. Digits before the decimal point are never dropped. */
     public static String of(double value) {
         if (value > 0 && value < 0.01) {
             return new BigDecimal(value, new MathContext(2)).toPlainString();
@@ -31,7 +31,7 @@ public final class Figures {
         return of(value) + " Gb/s";
     }
 
-    /** Rounded down, so that a miss never reads as the pass mark. */
+    /** Rounded down, so that a failing 89.9% is not printed as 90%. */
     public static String percent(double part, double whole) {
         return (long) (100 * part / whole) + "%";
     }

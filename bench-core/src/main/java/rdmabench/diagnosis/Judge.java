@@ -15,7 +15,7 @@ import rdmabench.model.LinkRate;
 import rdmabench.model.PortRef;
 import rdmabench.spec.MemorySpec;
 
-/** The rules for what was measured from one port to another. */
+/** The pass and fail rules for the measurements in one direction of a link. */
 public final class Judge {
     /** A rate this far above the wire's shows that the traffic did not cross the cable. */
     static final double ABOVE_THE_WIRE = 1.1;
@@ -69,7 +69,7 @@ public final class Judge {
                 Optional.of(share));
     }
 
-    /** Empty for a software device, and where a port does not tell its rate. */
+    /** Empty for a software device, and where no port reports its rate. */
     public Optional<Ceiling> ceiling() {
         return ceiling;
     }
@@ -113,7 +113,7 @@ public final class Judge {
                         from,
                         measured + ", more than this cable can carry",
                         basis,
-                        "the traffic took another way; test against another host"));
+                        "the traffic did not cross the cable; test against another host"));
             }
         }
         double named = expectations.gbps().orElse(0);
@@ -130,7 +130,10 @@ public final class Judge {
                                 .orElse(SLOW_REMEDY)));
     }
 
-    /** The rate under which other traffic warns. It follows the writes, so that a slow link is reported once. */
+    /**
+     * The rate under which other traffic warns. It is relative to the measured writes, so that a slow link is reported
+     * only once.
+     */
     public double warningMarkGbps(double writesGbps, int directions) {
         return ceiling.map(limit -> WARNING_SHARE * Math.min(writesGbps, directions * limit.gbps()))
                 .orElse(0.0);

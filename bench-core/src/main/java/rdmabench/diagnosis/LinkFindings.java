@@ -29,7 +29,7 @@ public final class LinkFindings {
                     b,
                     "one end is InfiniBand and the other Ethernet",
                     contrast(b, a, end -> end.port().linkLayer()),
-                    "test between two ports of one kind"));
+                    "test between two ports of the same link layer"));
         } else if (a.port().isActive() && b.port().isActive()) {
             addIfBelowPeer(a, b, findings);
             addIfBelowPeer(b, a, findings);
@@ -59,8 +59,8 @@ public final class LinkFindings {
                     "the two ends have different MTUs",
                     contrast(end, peer, each -> each.port().activeMtuBytes()),
                     end.port().linkLayer() == LinkLayer.ETHERNET
-                            ? "set one MTU on both hosts and every switch between: ip link set " + end.interfaceName()
-                                    + " mtu BYTES"
+                            ? "set the same MTU on both hosts and on every switch between them: ip link set "
+                                    + end.interfaceName() + " mtu BYTES"
                             : "check the switch port's MTU, and the subnet manager's setting"));
         }
     }
@@ -82,21 +82,22 @@ public final class LinkFindings {
                                         end -> end.port().partitionKeys().stream()
                                                 .map(key -> "0x" + Integer.toHexString(key.value()))
                                                 .toList()),
-                                "put both in one partition in the subnet manager's partitions.conf, at least one of them as full"));
+                                "put both in the same partition in the subnet manager's partitions.conf, at least one of them as a full member"));
             }
         } else if (!a.adapter().iwarp()
                 && a.gid().isPresent()
                 && b.gid().isPresent()
                 && !a.gid().get().kind().equals(b.gid().get().kind())) {
-            findings.add(Fault.GID_MISMATCH.on(
-                    b,
-                    "the two GIDs differ in RoCE version or address family",
-                    contrast(
+            findings.add(
+                    Fault.GID_MISMATCH.on(
                             b,
-                            a,
-                            end -> "GID " + end.gid().orElseThrow().index() + ", "
-                                    + end.gid().orElseThrow().kind()),
-                    "use GIDs of one RoCE version, and give both interfaces addresses of one family"));
+                            "the two GIDs differ in RoCE version or address family",
+                            contrast(
+                                    b,
+                                    a,
+                                    end -> "GID " + end.gid().orElseThrow().index() + ", "
+                                            + end.gid().orElseThrow().kind()),
+                            "use GIDs of the same RoCE version, and give both interfaces an IPv4 address or both an IPv6 address"));
         }
     }
 

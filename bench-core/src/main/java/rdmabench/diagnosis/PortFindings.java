@@ -121,7 +121,7 @@ public final class PortFindings {
                     "the MTU is small, so packet headers take more of the link",
                     "the RoCE MTU is " + port.activeMtuBytes() + ", and the port can do " + port.maxMtuBytes(),
                     "ip link set " + end.interfaceName()
-                            + " mtu 4200, once the peer and every switch between allow it");
+                            + " mtu 4200, once the peer and every switch between them allow it");
             // A larger MTU gains nothing where PCIe is the limit, and a front end usually has to keep 1500.
             boolean harmless = PortRoles.isSecondary(end)
                     || Ceilings.of(end, end)
@@ -180,7 +180,8 @@ public final class PortFindings {
                             other -> add(
                                     Fault.SHARED_SUBNET,
                                     "another port can answer ARP requests for this port's address",
-                                    own.name() + " and " + other.name() + " are in one subnet, and arp_ignore is 0",
+                                    own.name() + " and " + other.name()
+                                            + " are in the same subnet, and arp_ignore is 0",
                                     "give each its own subnet, or sysctl net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2 and route by source"));
         }
     }

@@ -55,7 +55,10 @@ final class PortMatching {
                 .toList();
     }
 
-    /** Renumbering removes the last name of a series. While that name is here, the names held and the bus numbers may have moved. */
+    /**
+     * Whether the kernel may have renumbered the devices. Renumbering removes the last name of a series, such as
+     * mlx5_7. If that name is still here, the names are reliable, and only the PCI addresses may have changed.
+     */
     private static boolean mayBeRenumbered(Inventory goodHost, Inventory inventory) {
         return goodHost.adapters().stream()
                 .map(AdapterInfo::name)

@@ -28,15 +28,15 @@ public final class RailOutliers {
             new Trait(
                     "firmware",
                     end -> Optional.of(end.adapter().firmware()),
-                    "install one firmware on all adapters of a model (mlxfwmanager, or the vendor's tool)"),
+                    "install the same firmware on all adapters of a model (mlxfwmanager, or the vendor's tool)"),
             new Trait(
                     "MTU",
                     end -> Optional.of(end.port().activeMtuBytes()),
-                    "set one MTU on every host and switch (ip link set DEV mtu, or the subnet manager's setting)"),
+                    "set the same MTU on every host and switch (ip link set DEV mtu, or the subnet manager's setting)"),
             new Trait(
                     "PCIe link",
                     end -> end.adapter().pci().flatMap(PciPath::narrowest).map(PciPath.Hop::current),
-                    "reseat the adapter, and compare its slot and the lane splitting with the other hosts' (lspci -vv)"),
+                    "reseat the adapter, and compare its slot and the PCIe bifurcation with the other hosts' (lspci -vv)"),
             new Trait("rate", end -> end.port().rate(), PortFindings.RATE_REMEDY));
 
     private RailOutliers() {}
@@ -72,7 +72,7 @@ public final class RailOutliers {
                         });
             }
         }
-        // A rate is only odd where it has not failed a port.
+        // Skip the rate, which is the last trait, if it has already failed a port.
         (findings.isEmpty() ? TRAITS : TRAITS.subList(0, TRAITS.size() - 1))
                 .forEach(trait -> findings.addAll(of(ends, trait)));
         return findings;

@@ -20,17 +20,17 @@ public final class Verdicts {
     public record Decision(Verdict verdict, Optional<String> reason) {}
 
     /**
-     * A run fails on evidence of a fault, whatever else happened. Without one, it passes only if it proved all that it set out to.
+     * A run fails if it found a fault, whatever else happened. With no fault, it passes only if it finished every test.
      *
      * @param problems why the run could not do all its work
      */
     public static Decision decide(Collection<Finding> findings, List<String> problems) {
         List<Finding> faults = findings.stream()
-                .filter(finding -> finding.fails() && !leavesOpen(finding))
+                .filter(finding -> finding.fails() && !isInconclusive(finding))
                 .toList();
         Optional<String> open = Stream.concat(
                         problems.stream(),
-                        findings.stream().filter(Verdicts::leavesOpen).map(Verdicts::placed))
+                        findings.stream().filter(Verdicts::isInconclusive).map(Verdicts::placed))
                 .findFirst();
         String more = faults.size() > 1 ? "; and " + (faults.size() - 1) + " more" : "";
         return decide(faults.stream().findFirst().map(first -> placed(first) + more), open);
@@ -63,7 +63,7 @@ public final class Verdicts {
     }
 
     /** These say that something was not tested. They are no evidence of a fault. */
-    private static boolean leavesOpen(Finding finding) {
+    private static boolean isInconclusive(Finding finding) {
         return Fault.isAny(finding, Fault.HOST_LOST, Fault.NOT_PROVED, Fault.UNSUPPORTED);
     }
 

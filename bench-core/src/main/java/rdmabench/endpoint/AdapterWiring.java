@@ -44,7 +44,7 @@ final class AdapterWiring implements Wiring {
     private final long quota;
     private final Workload workload;
     private final QueueSpec queues;
-    private final Geometry geometry;
+    private final BufferLayout layout;
 
     AdapterWiring(ConnectedEndpoint connected, QueueGroup group, Arena arena, int sizeBytes, long quota) {
         this.endpoint = connected.endpoint;
@@ -55,9 +55,9 @@ final class AdapterWiring implements Wiring {
         this.arena = arena;
         this.sizeBytes = sizeBytes;
         this.quota = quota;
-        this.workload = endpoint.basis.spec().workload();
-        this.queues = endpoint.basis.spec().queues();
-        this.geometry = endpoint.basis.geometry();
+        this.workload = endpoint.context.spec().workload();
+        this.queues = endpoint.context.spec().queues();
+        this.layout = endpoint.context.layout();
     }
 
     private Areas areas(int lane) {
@@ -74,11 +74,11 @@ final class AdapterWiring implements Wiring {
         boolean fetches = workload.operation().fetches();
         long ownArea = areas(lane).local();
         long peerArea = lanes.get(lane).peerMemory();
-        Rotation local = fetches ? geometry.destinations(ownArea, sizeBytes) : geometry.sources(ownArea, sizeBytes);
+        Rotation local = fetches ? layout.destinations(ownArea, sizeBytes) : layout.sources(ownArea, sizeBytes);
         if (frames != null) {
             local = frames.rotation();
         }
-        Rotation remote = fetches ? geometry.sources(peerArea, sizeBytes) : geometry.destinations(peerArea, sizeBytes);
+        Rotation remote = fetches ? layout.sources(peerArea, sizeBytes) : layout.destinations(peerArea, sizeBytes);
         // As in perftest, only a send latency test leaves messages unsignalled.
         int moderation =
                 workload.metric() == Metric.LATENCY && !workload.operation().isSend() ? 1 : queues.cqModeration();
@@ -99,7 +99,7 @@ final class AdapterWiring implements Wiring {
         int key = frames == null ? areas(lane).localKey() : frames.localKey();
         List<SendRequest> requests = new ArrayList<>();
         for (int i = 1; i <= queues.postList(); i++) {
-            Span span = new Span(local.next(), geometry.postedBytes(sizeBytes), key);
+            Span span = new Span(local.next(), layout.postedBytes(sizeBytes), key);
             Target target = lanes.get(lane).targetAt().apply(remote.next());
             boolean signalled = queues.postList() > 1 && i % moderation == 0;
             requests.add(new SendRequest(operation, span, target, inline, signalled, SendLane.id(lane, moderation), 0));
@@ -114,8 +114,7 @@ final class AdapterWiring implements Wiring {
     @Override
     public ReceiveRules receiveRules() {
         boolean anyLength = !workload.operation().isSend() || (raw != null && raw.anyLength());
-        int expectedBytes =
-                anyLength ? ReceiveRules.ANY_LENGTH : geometry.receiveBytes(geometry.postedBytes(sizeBytes));
+        int expectedBytes = anyLength ? ReceiveRules.ANY_LENGTH : layout.receiveBytes(layout.postedBytes(sizeBytes));
         return new ReceiveRules(
                 quota,
                 queues.receivesPerQp(),
@@ -126,14 +125,14 @@ final class AdapterWiring implements Wiring {
 
     @Override
     public ReceiveLane receiveLane(int lane) {
-        long area = areas(lane).exposed() + geometry.receiveOffset();
+        long area = areas(lane).exposed() + layout.receiveOffset();
         FrameRing ring = raw != null && raw.mode() == LoopPlan.Mode.FORWARD ? frames : null;
-        Rotation slots = ring == null ? geometry.destinations(area, sizeBytes) : ring.rotation();
+        Rotation slots = ring == null ? layout.destinations(area, sizeBytes) : ring.rotation();
         int key = ring == null ? areas(lane).localKey() : ring.localKey();
         int listLength = queues.receivePostList();
         List<Span> spans = new ArrayList<>();
         for (int i = 0; i < listLength; i++) {
-            spans.add(new Span(listLength > 1 ? slots.next() : area, geometry.receiveBytes(sizeBytes), key));
+            spans.add(new Span(listLength > 1 ? slots.next() : area, layout.receiveBytes(sizeBytes), key));
         }
         ReceiveQueue queue = lanes.get(lane).lane().receiveQueue(lanes.get(lane).queuePair());
         return new ReceiveLane(
@@ -149,15 +148,15 @@ final class AdapterWiring implements Wiring {
         return new Verifier(
                 group.firstLane + lane,
                 sizeBytes,
-                geometry.destinations(fetches ? areas.local() : areas.exposed(), sizeBytes),
-                geometry.sources(fetches ? areas.exposed() : areas.local(), sizeBytes));
+                layout.destinations(fetches ? areas.local() : areas.exposed(), sizeBytes),
+                layout.sources(fetches ? areas.exposed() : areas.local(), sizeBytes));
     }
 
     /** Clears the count that an earlier run left. */
     @Override
     public long creditAddress(int lane) {
         if (endpoint.credits == null) {
-            return areas(lane).exposed() + geometry.spareWordOffset();
+            return areas(lane).exposed() + layout.spareWordOffset();
         }
         long address = Endpoint.creditAddress(endpoint.credits, lanes.get(lane).lane());
         RawMemory.putInt(address, 0);
@@ -168,7 +167,7 @@ final class AdapterWiring implements Wiring {
     public CreditWriter creditWriter(int lane) {
         ConnectedLane connected = lanes.get(lane);
         RegisteredBuffer credits = endpoint.credits;
-        long peerOffset = credits == null ? geometry.spareWordOffset() : 0;
+        long peerOffset = credits == null ? layout.spareWordOffset() : 0;
         Span count = credits == null
                 ? new Span(
                         areas(lane).local() + peerOffset,
@@ -208,7 +207,7 @@ final class AdapterWiring implements Wiring {
 
     @Override
     public RoundTrips roundTrips() {
-        if (endpoint.basis.spec().summarisesLatency()) {
+        if (endpoint.context.spec().summarisesLatency()) {
             return RoundTrips.summarised();
         }
         return RoundTrips.exact(workload.metric() == Metric.LATENCY ? (int) quota : 0);

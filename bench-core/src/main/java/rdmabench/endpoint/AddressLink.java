@@ -33,11 +33,11 @@ public final class AddressLink implements DataLink {
 
     private AddressLink(Endpoint endpoint) {
         this.endpoint = endpoint;
-        this.spec = endpoint.basis.spec();
-        this.family = endpoint.basis.family();
-        this.posts = spec.workload().sends(endpoint.basis.role())
+        this.spec = endpoint.context.spec();
+        this.family = endpoint.context.family();
+        this.posts = spec.workload().sends(endpoint.context.role())
                 || spec.workload().metric() == Metric.LATENCY
-                || endpoint.basis.usesCredits();
+                || endpoint.context.usesCredits();
     }
 
     /** Makes the endpoint's QPs. */
@@ -53,7 +53,7 @@ public final class AddressLink implements DataLink {
 
     private void createQueuePair(Lane lane, int side) {
         Set<Access> peerMay = Buffers.peerRights(spec.workload().operation());
-        if (endpoint.basis.usesCredits()) {
+        if (endpoint.context.usesCredits()) {
             peerMay.add(Access.REMOTE_WRITE);
         }
         QueuePairConfig config =
@@ -94,7 +94,7 @@ public final class AddressLink implements DataLink {
                     adapterLimitsRate && queuePair.settings().route().staticRate() == staticRate;
         }
         if (!adapterLimitsRate
-                && spec.workload().sends(endpoint.basis.role())
+                && spec.workload().sends(endpoint.context.role())
                 && spec.pacing().demandsHardwareLimiter()) {
             throw new RunException(
                     "--rate_limit_type=HW needs a connected InfiniBand queue pair, and a rate in Gb/s that the adapter has a setting for; use SW");
@@ -105,21 +105,21 @@ public final class AddressLink implements DataLink {
     private Route readyToReceive(Lane lane, QueuePair queuePair, QpAddress peer, int staticRate) {
         Route route = route(lane, peer, staticRate);
         queuePair.readyToReceive(
-                route, endpoint.basis.terms().mtuBytes(), peer.qpNumber(), peer.psn(), endpoint.outstandingReads());
+                route, endpoint.context.terms().mtuBytes(), peer.qpNumber(), peer.psn(), endpoint.outstandingReads());
         return route;
     }
 
     private void readyToSend(Lane lane, QueuePair queuePair, QpAddress peer) {
         int reads = Math.min(
                 Math.min(peer.reads(), endpoint.outstandingReads()),
-                endpoint.basis.adapter().attributes().maxReadsAsInitiator());
+                endpoint.context.adapter().attributes().maxReadsAsInitiator());
         queuePair.readyToSend(lane.psn(), spec.path().ackTimeout(), spec.path().retryCount(), reads);
     }
 
     private Route route(Lane lane, QpAddress peer, int staticRate) {
         PathSpec path = spec.path();
         Optional<Route.Global> global = Optional.empty();
-        if (endpoint.basis.terms().usesGid()) {
+        if (endpoint.context.terms().usesGid()) {
             GidEntry own = lane.port().gid();
             if (own.gid().isIpv4() != peer.gid().isIpv4()) {
                 throw new RunException(
@@ -145,7 +145,7 @@ public final class AddressLink implements DataLink {
                 && limit.limiter() != RateLimit.Limiter.SOFTWARE
                 && limit.unit() == RateLimit.Unit.GIGABITS
                 && family.obeysStaticRate()
-                && endpoint.basis.adapter().firstPort().linkLayer() == LinkLayer.INFINIBAND;
+                && endpoint.context.adapter().firstPort().linkLayer() == LinkLayer.INFINIBAND;
         return limit != null && possible ? StaticRate.code(limit.rate()) : 0;
     }
 }

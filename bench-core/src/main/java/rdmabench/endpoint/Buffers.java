@@ -42,10 +42,10 @@ final class Buffers {
     }
 
     /** Returns each queue pair's areas. As in perftest, a region holds all its local areas and then all its exposed ones. */
-    static List<Areas> allocate(Basis basis, CloseStack owned) {
-        ProtectionDomain domain = basis.domain();
-        TestSpec spec = basis.spec();
-        long areaBytes = basis.geometry().areaBytes();
+    static List<Areas> allocate(EndpointContext context, CloseStack owned) {
+        ProtectionDomain domain = context.domain();
+        TestSpec spec = context.spec();
+        long areaBytes = context.layout().areaBytes();
         MemorySpec memory = spec.memory();
         int qps = spec.queues().qps();
         int qpsPerRegion = memory.regionPerQp() ? 1 : qps;
@@ -54,13 +54,13 @@ final class Buffers {
                 ? OptionalInt.of(owned.push(domain.allocateNullRegion()).localKey())
                 : OptionalInt.empty();
         if (memory.isOnGpu() && spec.workload().operation().isSend()) {
-            GpuBuffer.keepReceivesFromProcessor();
+            GpuBuffer.disableScatterToCqe();
         }
         if (memory.compact()
                 && spec.workload().metric() == Metric.BANDWIDTH
                 && !spec.workload().verified()) {
             RegisteredBuffer only =
-                    owned.push(RegisteredBuffer.allocate(domain, memory.location(), areaBytes, access(basis)));
+                    owned.push(RegisteredBuffer.allocate(domain, memory.location(), areaBytes, access(context)));
             fill(only.buffer(), spec, areaBytes, 1);
             return Collections.nCopies(
                     qps, new Areas(only, 0, 0, nullKey.orElse(only.region().localKey())));
@@ -68,7 +68,7 @@ final class Buffers {
         List<Areas> all = new ArrayList<>();
         while (all.size() < qps) {
             RegisteredBuffer region =
-                    owned.push(RegisteredBuffer.allocate(domain, memory.location(), regionBytes, access(basis)));
+                    owned.push(RegisteredBuffer.allocate(domain, memory.location(), regionBytes, access(context)));
             for (int i = 0; i < qpsPerRegion; i++) {
                 all.add(new Areas(
                         region,
@@ -81,13 +81,13 @@ final class Buffers {
         return all;
     }
 
-    static Set<Access> access(Basis basis) {
-        TestSpec spec = basis.spec();
-        boolean exposed = basis.terms().opensBothEnds()
-                || spec.workload().sends(basis.role().opposite());
+    static Set<Access> access(EndpointContext context) {
+        TestSpec spec = context.spec();
+        boolean exposed = context.terms().opensBothEnds()
+                || spec.workload().sends(context.role().opposite());
         Set<Access> access = exposed ? peerRights(spec.workload().operation()) : EnumSet.noneOf(Access.class);
         access.add(Access.LOCAL_WRITE);
-        if (basis.adapter().device().isIwarp() && spec.workload().operation() == Operation.READ) {
+        if (context.adapter().device().isIwarp() && spec.workload().operation() == Operation.READ) {
             // On iWARP the answer to a read arrives as a remote write.
             access.add(Access.REMOTE_WRITE);
         }

@@ -63,7 +63,7 @@ public final class CmLink implements DataLink {
     public CmLink(Endpoint endpoint, String secret) {
         this.endpoint = endpoint;
         this.secret = secret;
-        this.spec = endpoint.basis.spec();
+        this.spec = endpoint.context.spec();
         this.datagrams = spec.workload().transport() == Transport.UD;
     }
 
@@ -154,10 +154,10 @@ public final class CmLink implements DataLink {
     }
 
     private QueuePair createQueuePair(Lane lane, CmId id) {
-        if (id.device().address() != endpoint.basis.adapter().device().address()) {
+        if (id.device().address() != endpoint.context.adapter().device().address()) {
             throw new RunException(
                     "RDMA CM routed a connection through " + id.device().name() + " instead of "
-                            + endpoint.basis.adapter().device().name());
+                            + endpoint.context.adapter().device().name());
         }
         return endpoint.createQueuePair(
                 lane.group().config(null), config -> id.createQueuePair(lane.group().domain, config));
@@ -167,7 +167,7 @@ public final class CmLink implements DataLink {
         int reads = spec.workload().operation().fetches() ? endpoint.outstandingReads() : 0;
         return new CmId.Offer(
                 reads,
-                Math.min(reads, endpoint.basis.adapter().attributes().maxReadsAsInitiator()),
+                Math.min(reads, endpoint.context.adapter().attributes().maxReadsAsInitiator()),
                 spec.path().retryCount(),
                 secret);
     }
@@ -195,8 +195,8 @@ public final class CmLink implements DataLink {
     private Target acceptHello(Lane lane, QueuePair queuePair, Runnable accept, Deadline deadline) {
         // The CPU reads the sender's address from the message's header, so it must land in host memory.
         int bytes = DatagramFamily.GRH_BYTES + HELLO_BYTES;
-        RegisteredBuffer landing =
-                endpoint.own(RegisteredBuffer.allocate(endpoint.basis.domain(), bytes, EnumSet.of(Access.LOCAL_WRITE)));
+        RegisteredBuffer landing = endpoint.own(
+                RegisteredBuffer.allocate(endpoint.context.domain(), bytes, EnumSet.of(Access.LOCAL_WRITE)));
         try (Arena arena = Arena.ofConfined()) {
             ReceiveList.of(arena, lane.receiveQueue(queuePair), List.of(landing.span(0, bytes)), 0)
                     .post();
@@ -247,7 +247,7 @@ public final class CmLink implements DataLink {
     /** The MTU that RDMA CM chose, which no option can change. Datagrams have none, and on iWARP TCP chooses it. */
     @Override
     public OptionalInt pathMtuBytes() {
-        return datagrams || endpoint.basis.adapter().device().isIwarp()
+        return datagrams || endpoint.context.adapter().device().isIwarp()
                 ? OptionalInt.empty()
                 : OptionalInt.of(connections.getFirst().queuePair().settings().mtuBytes());
     }

@@ -28,8 +28,8 @@ public final class ConnectedEndpoint {
 
     /** Each run does this first. Calling it earlier shortens the wait for the first run. */
     public void warmUp() {
-        Basis basis = endpoint.basis;
-        WarmUp.run(basis.spec(), basis.role(), mode(), basis.postsCredits());
+        EndpointContext context = endpoint.context;
+        WarmUp.run(context.spec(), context.role(), mode(), context.postsCredits());
     }
 
     /** The length must be no longer than the test's. */
@@ -54,19 +54,19 @@ public final class ConnectedEndpoint {
     }
 
     LoopPlan plan(QueueGroup group, int sizeBytes, RunLength length) {
-        Basis basis = endpoint.basis;
+        EndpointContext context = endpoint.context;
         RateLimit limit =
-                adapterLimitsRate ? null : basis.spec().pacing().rateLimit().orElse(null);
+                adapterLimitsRate ? null : context.spec().pacing().rateLimit().orElse(null);
         double messagesPerSecond =
                 limit == null ? 0 : limit.messagesPerSecond(sizeBytes) * group.laneCount / lanes.size();
         return new LoopPlan(
-                basis.spec(),
-                basis.role(),
+                context.spec(),
+                context.role(),
                 length,
                 mode(),
-                basis.postsCredits(),
+                context.postsCredits(),
                 messagesPerSecond,
-                basis.outstandingReads());
+                context.outstandingReads());
     }
 
     private LoopPlan.Mode mode() {

@@ -62,7 +62,10 @@ final class CpuPlan {
                         : spread(allowed, topology, currentCpu).subList(0, placement.threads()));
     }
 
-    /** Whole cores come first. Starting from where the scheduler put us keeps several processes apart. */
+    /**
+     * Whole cores come first. The search starts at the current CPU, so that several processes tend to choose different
+     * CPUs.
+     */
     private static List<Integer> spread(BitSet allowed, Topology topology, int currentCpu) {
         List<Integer> order = new ArrayList<>(allowed.stream().boxed().toList());
         Collections.rotate(order, -Math.max(0, order.indexOf(currentCpu)));

@@ -51,9 +51,9 @@ final class DatagramFamily implements TransportFamily {
     /** A multicast receiver gives the group's address. */
     @Override
     public QpAddress publish(Endpoint endpoint, Lane lane, QueuePair queuePair, QpAddress own) {
-        TestSpec spec = endpoint.basis.spec();
+        TestSpec spec = endpoint.context.spec();
         Gid group = spec.path().multicastGroup().orElse(null);
-        if (group == null || !spec.workload().receives(endpoint.basis.role())) {
+        if (group == null || !spec.workload().receives(endpoint.context.role())) {
             return own;
         }
         int groupLid = join(endpoint, lane.port(), group);
@@ -64,7 +64,7 @@ final class DatagramFamily implements TransportFamily {
 
     @Override
     public ConnectedLane reach(Endpoint endpoint, Lane lane, QueuePair queuePair, QpAddress peer, Route route) {
-        TestSpec spec = endpoint.basis.spec();
+        TestSpec spec = endpoint.context.spec();
         if (spec.path().multicastGroup().equals(Optional.of(peer.gid()))
                 && spec.workload().isPingPong()) {
             throw new RunException(
@@ -85,13 +85,13 @@ final class DatagramFamily implements TransportFamily {
         CmId member = endpoint.own(CmId.create(true));
         member.bind(new InetSocketAddress(ipoibAddress(endpoint, port), 0));
         Route route =
-                member.joinGroup(group, Deadline.after(endpoint.basis.spec().timeout()));
+                member.joinGroup(group, Deadline.after(endpoint.context.spec().timeout()));
         Deadline.after(JOIN_SETTLING_TIME).await();
         return route.remoteLid();
     }
 
     private static InetAddress ipoibAddress(Endpoint endpoint, LocalPort port) {
-        String name = AdapterInfo.portName(endpoint.basis.adapter().device().name(), port.number());
+        String name = AdapterInfo.portName(endpoint.context.adapter().device().name(), port.number());
         return LinkEnd.find("", InventoryReader.read(Sysfs.HOST), name).stream()
                 .flatMap(end -> end.port().interfaces().stream())
                 .flatMap(net -> net.addresses().stream())

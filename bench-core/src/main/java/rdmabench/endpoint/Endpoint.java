@@ -37,7 +37,7 @@ public final class Endpoint implements Resource {
     /** A lane's credit memory: the count that the peer writes, then the count that this end sends. */
     private static final int CREDIT_BYTES = 2 * Integer.BYTES;
 
-    final Basis basis;
+    final EndpointContext context;
     final CpuPlan cpus;
     final List<QueueGroup> groups;
     final List<Lane> lanes;
@@ -56,10 +56,10 @@ public final class Endpoint implements Resource {
         owned.defer(() -> Affinity.set(inherited));
 
         ProtectionDomain domain = owned.push(adapter.device().allocateProtectionDomain());
-        basis = new Basis(adapter, domain, spec, role, terms);
+        context = new EndpointContext(adapter, domain, spec, role, terms);
         int qps = spec.queues().qps();
-        List<Areas> areas = Buffers.allocate(basis, owned);
-        credits = basis.usesCredits()
+        List<Areas> areas = Buffers.allocate(context, owned);
+        credits = context.usesCredits()
                 ? owned.push(RegisteredBuffer.allocate(
                         domain, (long) CREDIT_BYTES * qps, EnumSet.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE)))
                 : null;
@@ -68,7 +68,7 @@ public final class Endpoint implements Resource {
         int threads = spec.placement().threads();
         for (int thread = 1; thread <= threads; thread++) {
             int end = qps * thread / threads;
-            allGroups.add(new QueueGroup(basis, allLanes.size(), end - allLanes.size(), owned));
+            allGroups.add(new QueueGroup(context, allLanes.size(), end - allLanes.size(), owned));
             for (int index = allLanes.size(); index < end; index++) {
                 LocalPort port = adapter.ports().get(index * adapter.ports().size() / qps);
                 allLanes.add(new Lane(index, port, allGroups.getLast(), areas.get(index)));
@@ -81,7 +81,7 @@ public final class Endpoint implements Resource {
                 .orElse(spec.memory().isOnGpu() ? 0 : InlineSizes.usual(adapter.attributes(), spec.workload()));
     }
 
-    /** The adapter stays the caller's, and must outlive the endpoint. */
+    /** The caller still owns the adapter, which must outlive the endpoint. */
     public static Endpoint open(Adapter adapter, TestSpec spec, Role role, LinkTerms terms) {
         adapter.requireSupportFor(spec);
         TransportFamily.of(spec.workload().transport()).requireFits(spec.workload(), terms);
@@ -107,11 +107,11 @@ public final class Endpoint implements Resource {
                 }
                 return queuePair;
             } catch (NativeCallException e) {
-                if (inlineBytes == 0 || basis.spec().queues().inlineBytes().isPresent()) {
+                if (inlineBytes == 0 || context.spec().queues().inlineBytes().isPresent()) {
                     throw e.isUnsupported() && config.transport() != Transport.RAW_PACKET
                             ? new UnsupportedException(
                                     String.valueOf(e.getMessage()),
-                                    basis.adapter().device().name() + " has no " + config.transport() + " QPs")
+                                    context.adapter().device().name() + " has no " + config.transport() + " QPs")
                             : e;
                 }
                 inlineBytes = (inlineBytes - 1) & -Integer.BYTES;
@@ -155,9 +155,9 @@ public final class Endpoint implements Resource {
         return inlineBytes;
     }
 
-    /** The reads or atomics that a QP of this end takes at once. */
+    /** The reads or atomics that the peer may have outstanding on one QP of this end. */
     public int outstandingReads() {
-        return basis.outstandingReads();
+        return context.outstandingReads();
     }
 
     /** Where the first QP's memory lives. */
@@ -167,13 +167,13 @@ public final class Endpoint implements Resource {
 
     /** Sends one queue's worth of unmeasured messages. A peer that posts receives would count them, so it must be passive. */
     public void sendUnmeasured(int sizeBytes, Oversight oversight) {
-        QueueSpec queues = basis.spec().queues();
+        QueueSpec queues = context.spec().queues();
         measureBandwidth(
                 sizeBytes, new RunLength.Counted(queues.txDepth() - queues.txDepth() % queues.postList()), oversight);
     }
 
     public BandwidthResult measureBandwidth(int sizeBytes, Oversight oversight) {
-        return measureBandwidth(sizeBytes, basis.spec().workload().length(), oversight);
+        return measureBandwidth(sizeBytes, context.spec().workload().length(), oversight);
     }
 
     /** With a length of its own, which must be no longer than the test's. */
@@ -182,7 +182,7 @@ public final class Endpoint implements Resource {
     }
 
     public LatencyResult measureLatency(int sizeBytes, Oversight oversight) {
-        return measureLatency(sizeBytes, basis.spec().workload().length(), oversight);
+        return measureLatency(sizeBytes, context.spec().workload().length(), oversight);
     }
 
     /** With a length of its own, which must be no longer than the test's. */

@@ -3,7 +3,7 @@ package rdmabench.endpoint;
 import rdmabench.os.Pages;
 
 /**
- * What the two ends have settled between them.
+ * The settings that the two ends have agreed on.
  *
  * @param pageBytes the larger page size; small messages rotate through one page
  * @param usesGid whether packets carry a routing header

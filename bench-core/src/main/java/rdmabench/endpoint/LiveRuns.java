@@ -3,7 +3,10 @@ package rdmabench.endpoint;
 import rdmabench.loop.WarmUp;
 import rdmabench.os.Resource;
 
-/** Collects garbage before a run, so that no collection falls inside it. It never does so beside another run, which would pause. */
+/**
+ * Counts the runs under way, and collects garbage before a run so that no collection happens during it. It skips the
+ * collection while another run is under way, because that run would pause.
+ */
 final class LiveRuns {
     /** Half of the young generation that {@code config/jvm.options} sets. */
     private static final long TIDY_HEAP_BYTES = 32 << 20;

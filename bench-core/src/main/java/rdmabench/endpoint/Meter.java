@@ -11,7 +11,7 @@ import rdmabench.result.Throughput;
 
 /** Reads one direction's progress, summed over a run's threads. */
 final class Meter {
-    /** The messages completed by a moment. */
+    /** The number of messages completed at one time. */
     record Reading(long nanos, long messages, long secondPortMessages) {}
 
     /** One thread's loop, as other threads can see it. */

@@ -4,7 +4,7 @@ import java.time.Duration;
 import rdmabench.control.PeerState;
 import rdmabench.result.BandwidthResult;
 
-/** What a run needs from its caller. All but {@link #ready} are called on a watching thread, while the loops run. */
+/** What a run needs from its caller. All but {@link #ready} are called on the watchdog thread, while the loops run. */
 public interface Oversight {
     /** For a peer that is ready and passive, such as an endpoint of this thread that is only written to. */
     Oversight NONE = new Oversight() {
@@ -17,7 +17,7 @@ public interface Oversight {
         }
     };
 
-    /** Called when the receives are posted and the code is warm. The loops start the moment that it returns. */
+    /** Called when the receives are posted and the loop is compiled. The loops start the moment that it returns. */
     void ready();
 
     PeerState peerState();
@@ -44,8 +44,8 @@ public interface Oversight {
     default void tick() {}
 
     /**
-     * Takes the messages sent and received by a moment of {@link System#nanoTime}, up to twenty times a second. Two of these
-     * give a true rate, however late they are delivered.
+     * Takes how many messages had been sent and received at a time of {@link System#nanoTime}, up to twenty times a
+     * second. Two of these give a true rate, however late they are delivered.
      */
     default void timedCount(long nanos, long messages) {}
 
@@ -53,10 +53,10 @@ public interface Oversight {
     default void progress(long messages) {}
 
     /**
-     * Takes the length so far of a stretch in which this end's loop was running and nothing completed. It is called about
-     * twenty times a second while the stretch lasts, and reads up to 0.15 s short. Time in which the loop's thread did not run
-     * is left out. In two-way traffic, it is the longer of the two directions. A rate limit, or a peer whose own
-     * thread does not run, also causes such stretches.
+     * Takes the length so far of a stall: a time in which this end's loop was running and nothing completed. It is
+     * called about twenty times a second during the stall. The length can be up to 0.15 s too short. Time in which the
+     * loop's thread did not run is left out. In two-way traffic, it is the longer of the two directions. A rate limit,
+     * or a peer whose own thread does not run, also causes stalls.
      */
     default void standstill(long nanos) {}
 }

@@ -5,7 +5,7 @@ import rdmabench.spec.Gid;
 /**
  * What a peer needs in order to reach one queue pair and its memory.
  *
- * @param reads the reads or atomics that it takes at once
+ * @param reads how many reads or atomics the peer may have outstanding on it
  * @param xrcQueue the number of its shared receive queue, for XRC only
  */
 public record QpAddress(

@@ -31,45 +31,45 @@ final class QueueGroup {
     private final TestSpec spec;
     private final QueueSizes sizes;
 
-    QueueGroup(Basis basis, int firstLane, int laneCount, CloseStack owned) {
+    QueueGroup(EndpointContext context, int firstLane, int laneCount, CloseStack owned) {
         this.firstLane = firstLane;
         this.laneCount = laneCount;
-        spec = basis.spec();
+        spec = context.spec();
         Workload workload = spec.workload();
         QueueSpec queues = spec.queues();
-        Device device = basis.adapter().device();
-        sizes = QueueSizes.of(spec, basis.role(), basis.postsCredits());
+        Device device = context.adapter().device();
+        sizes = QueueSizes.of(spec, context.role(), context.postsCredits());
         int receiveDepth = sizes.receives();
         ProtectionDomain lockFree =
-                queues.lockFree() ? owned.push(basis.domain().allocateLockFreeDomain()) : null;
-        domain = lockFree == null ? basis.domain() : lockFree;
+                queues.lockFree() ? owned.push(context.domain().allocateLockFreeDomain()) : null;
+        domain = lockFree == null ? context.domain() : lockFree;
         events = queues.eventVector().isPresent()
                 ? owned.push(device.createCompletionChannel(queues.eventVector().getAsInt()))
                 : null;
 
         int sendEntries = entries(
-                basis,
+                context,
                 "--tx-depth",
                 Math.max(1, (long) sizes.sendCompletions() * laneCount),
-                workload.sends(basis.role()));
+                workload.sends(context.role()));
         sendCompletions = owned.push(CompletionQueue.create(device, sendEntries, events, lockFree));
         int receiveEntries = entries(
-                basis,
+                context,
                 "--rx-depth",
                 queues.sharedReceiveQueue() ? receiveDepth : (long) receiveDepth * laneCount,
-                workload.receives(basis.role()));
+                workload.receives(context.role()));
         receiveCompletions = workload.usesReceives()
                 ? owned.push(CompletionQueue.create(device, receiveEntries, events, lockFree))
                 : sendCompletions;
 
-        shared = basis.family().createShared(basis, domain, receiveCompletions, owned);
+        shared = context.family().createShared(context, domain, receiveCompletions, owned);
     }
 
     /** A queue that this end never fills may be smaller than its queue pairs could need. */
-    private static int entries(Basis basis, String option, long wanted, boolean used) {
-        int limit = basis.adapter().attributes().maxCompletions();
+    private static int entries(EndpointContext context, String option, long wanted, boolean used) {
+        int limit = context.adapter().attributes().maxCompletions();
         if (used) {
-            basis.adapter().requireAtMost(option + " times --qp", "the CQ size", wanted, limit);
+            context.adapter().requireAtMost(option + " times --qp", "the CQ size", wanted, limit);
         }
         return (int) Math.min(wanted, limit);
     }

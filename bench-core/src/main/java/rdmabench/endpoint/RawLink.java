@@ -45,7 +45,7 @@ public final class RawLink {
     private RawLink(Endpoint endpoint, EthernetSpec ethernet) {
         this.endpoint = endpoint;
         this.ethernet = ethernet;
-        this.spec = endpoint.basis.spec();
+        this.spec = endpoint.context.spec();
         this.sends = spec.workload().sends(ethernet.role());
     }
 
@@ -55,7 +55,7 @@ public final class RawLink {
         Traffic traffic = new Traffic(
                 link.sends ? link.layOutFrames() : null,
                 link.mode(),
-                ethernet.reception().takesStrangers());
+                ethernet.reception().takesOtherTraffic());
         List<ConnectedLane> lanes = new ArrayList<>();
         for (Lane lane : endpoint.lanes) {
             lanes.add(ConnectedLane.toQueue(lane, link.start(lane), Target.CONNECTED));
@@ -70,7 +70,7 @@ public final class RawLink {
         if (ethernet.forwards()) {
             return LoopPlan.Mode.FORWARD;
         }
-        return endpoint.basis.role() == Role.RESPONDER ? LoopPlan.Mode.AFTER_FIRST_ARRIVAL : LoopPlan.Mode.AT_ONCE;
+        return endpoint.context.role() == Role.RESPONDER ? LoopPlan.Mode.AFTER_FIRST_ARRIVAL : LoopPlan.Mode.AT_ONCE;
     }
 
     private boolean adapterLimitsRate() {
@@ -85,10 +85,10 @@ public final class RawLink {
         int slots =
                 ethernet.forwards() ? queues.rxDepth() + queues.txDepth() + queues.pollBatch() : ethernet.cycleFrames();
         RegisteredBuffer ring = endpoint.own(RegisteredBuffer.allocate(
-                endpoint.basis.domain(),
+                endpoint.context.domain(),
                 spec.memory().location(),
                 (long) slots * slotBytes,
-                Buffers.access(endpoint.basis)));
+                Buffers.access(endpoint.context)));
         Frames frames = new Frames(ethernet, sizeBytes);
         for (int slot = 0; slot < slots && !ethernet.forwards(); slot++) {
             byte[] frame = frames.frame(slot);
@@ -98,7 +98,7 @@ public final class RawLink {
     }
 
     private QueuePair start(Lane lane) {
-        Device device = endpoint.basis.adapter().device();
+        Device device = endpoint.context.adapter().device();
         QueuePair queuePair;
         try {
             queuePair = endpoint.own(

@@ -35,7 +35,7 @@ import rdmabench.verbs.FailedCompletionException;
 
 /** One measurement of one message size, on as many threads as the endpoint has queue groups. */
 final class Run implements Watchdog.Target {
-    /** A link slower than this may be taken for dead while a batch of unsignalled messages crosses it. */
+    /** The timeout allows for unsignalled messages at this rate. A slower link may be reported as dead. */
     private static final long SLOWEST_BYTES_PER_MILLI = 1000;
 
     private final ConnectedEndpoint connected;
@@ -47,17 +47,17 @@ final class Run implements Watchdog.Target {
     private final Stop stop = new Stop();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final List<LoopThread> threads = new ArrayList<>();
-    private final StartLine startLine;
+    private final StartBarrier startBarrier;
     private volatile @Nullable Timekeeper timekeeper;
 
     Run(ConnectedEndpoint connected, int sizeBytes, RunLength length, Oversight oversight) {
         this.connected = connected;
         this.endpoint = connected.endpoint;
-        this.spec = endpoint.basis.spec();
+        this.spec = endpoint.context.spec();
         this.sizeBytes = sizeBytes;
         this.length = length;
         this.oversight = oversight;
-        this.startLine = new StartLine(endpoint.groups.size(), stop);
+        this.startBarrier = new StartBarrier(endpoint.groups.size(), stop);
     }
 
     Run execute() {
@@ -90,11 +90,11 @@ final class Run implements Watchdog.Target {
             Watchdog watchdog = startWatchdog(watch);
             oversight.ready();
             watchdog.arm();
-            startLine.open();
+            startBarrier.open();
             runLoop(threads.getFirst());
         } catch (RuntimeException | Error e) {
             fail(e);
-            startLine.open();
+            startBarrier.open();
         }
     }
 
@@ -103,7 +103,7 @@ final class Run implements Watchdog.Target {
     }
 
     private void runLoop(LoopThread thread) {
-        if (startLine.cross()) {
+        if (startBarrier.await()) {
             MeasuredWindow.run(thread.worker().loop());
         }
     }
@@ -179,7 +179,7 @@ final class Run implements Watchdog.Target {
     private Meter meter(Direction direction) {
         List<Meter.Source> sources = new ArrayList<>();
         for (LoopThread thread : threads) {
-            thread.source(direction, endpoint.basis.adapter().ports().size() > 1)
+            thread.source(direction, endpoint.context.adapter().ports().size() > 1)
                     .ifPresent(sources::add);
         }
         return new Meter(sources, spec.workload().metric() == Metric.BANDWIDTH, Clock.SYSTEM);

@@ -12,7 +12,7 @@ import rdmabench.verbs.QueuePairConfig;
 import rdmabench.verbs.Route;
 
 /**
- * What sets a family of transports apart when an endpoint is built and connected. The defaults suit RC and UC.
+ * The steps of building and connecting an endpoint that differ between transports. The defaults suit RC and UC.
  *
  * <p>A new transport implements this, and adds itself to {@link #of}, {@link Transport}, the QP types and states in {@code verbs}, and
  * perftest's connection codes.
@@ -48,9 +48,10 @@ interface TransportFamily {
     }
 
     default QueueGroup.Shared createShared(
-            Basis basis, ProtectionDomain domain, CompletionQueue receiveCompletions, CloseStack owned) {
-        QueueSpec queues = basis.spec().queues();
-        boolean wanted = queues.sharedReceiveQueue() && basis.spec().workload().receives(basis.role());
+            EndpointContext context, ProtectionDomain domain, CompletionQueue receiveCompletions, CloseStack owned) {
+        QueueSpec queues = context.spec().queues();
+        boolean wanted =
+                queues.sharedReceiveQueue() && context.spec().workload().receives(context.role());
         return new QueueGroup.Shared(
                 wanted ? owned.push(domain.createSharedReceiveQueue(queues.rxDepth())) : null, null);
     }

@@ -71,7 +71,10 @@ final class Watchdog {
         closed = true;
     }
 
-    /** Sleeps through a short run. Throws the cause if the run must fail. */
+    /**
+     * Watches until {@link #close}. In a run shorter than one tick, it never wakes. Throws the cause if the run must
+     * fail.
+     */
     void watch() {
         long sleepNanos = TICK_NANOS;
         while (!closed) {
@@ -110,7 +113,7 @@ final class Watchdog {
         }
     }
 
-    /** Takes the answer to the last tick's question, so that it never waits. */
+    /** Reports the count that the last tick asked for, and asks for the next. So it never waits for the loops. */
     private void reportTimedCount() {
         if (!timekeeper.isAsking() && traffic.hasAnswered() && !traffic.hasFinished()) {
             if (hasAsked) {

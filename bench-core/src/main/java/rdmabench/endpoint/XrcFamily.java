@@ -16,10 +16,10 @@ import rdmabench.verbs.XrcDomain;
 final class XrcFamily implements TransportFamily {
     @Override
     public QueueGroup.Shared createShared(
-            Basis basis, ProtectionDomain domain, CompletionQueue receiveCompletions, CloseStack owned) {
-        XrcDomain xrc = owned.push(basis.adapter().device().openXrcDomain());
-        int depth =
-                QueueSizes.of(basis.spec(), basis.role(), basis.postsCredits()).receives();
+            EndpointContext context, ProtectionDomain domain, CompletionQueue receiveCompletions, CloseStack owned) {
+        XrcDomain xrc = owned.push(context.adapter().device().openXrcDomain());
+        int depth = QueueSizes.of(context.spec(), context.role(), context.postsCredits())
+                .receives();
         return new QueueGroup.Shared(
                 owned.push(SharedReceiveQueue.createXrc(domain, depth, xrc, receiveCompletions)), xrc);
     }

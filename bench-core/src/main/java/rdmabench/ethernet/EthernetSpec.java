@@ -49,7 +49,7 @@ public record EthernetSpec(
         /** Those for the group that the server's IPv4 address names. */
         MULTICAST;
 
-        public boolean takesStrangers() {
+        public boolean takesOtherTraffic() {
             return this == PROMISCUOUS || this == SNIFFER;
         }
     }

@@ -48,7 +48,7 @@ public final class Steering {
 
     public static List<FlowRule> rules(EthernetSpec spec) {
         List<FlowRule> rules = new ArrayList<>();
-        if (spec.reception().takesStrangers()) {
+        if (spec.reception().takesOtherTraffic()) {
             rules.add(
                     spec.reception() == EthernetSpec.Reception.SNIFFER
                             ? FlowRule.CatchAll.SNIFFER

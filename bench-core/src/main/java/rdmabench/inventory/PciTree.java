@@ -100,7 +100,10 @@ final class PciTree {
                 .map(gpu -> virtualMachine || chain(folder).size() == 1 ? withUnknownPath(gpu) : gpu);
     }
 
-    /** The topology that a guest sees is still the best guess at which GPU is nearest, but it is no evidence. */
+    /**
+     * The topology that a guest sees is still the best guess at which GPU is nearest, but its distances cannot be
+     * trusted.
+     */
     private static NearestGpu withUnknownPath(NearestGpu gpu) {
         return new NearestGpu(
                 gpu.address(),
@@ -136,7 +139,7 @@ final class PciTree {
                 narrowestBetween(adapter, gpu));
     }
 
-    /** Traffic turns round at the lowest bridge that the two share, so the links above it do not count. */
+    /** Traffic goes no higher than the lowest bridge that the two share, so the links above it do not count. */
     private Optional<PciSpeed> narrowestBetween(String adapter, String gpu) {
         List<PciPath.Hop> adapterSide =
                 hopsApartFrom(sysfs.resolve(adapter + "/physfn").orElse(adapter), gpu);

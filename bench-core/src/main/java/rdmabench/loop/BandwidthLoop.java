@@ -60,8 +60,9 @@ final class BandwidthLoop implements Loop {
     }
 
     /**
-     * Posts, then empties the CQ. With a large backlog it also posts on the way, or the QPs would run empty meanwhile. It does so
-     * ever less often, because each fill looks at every lane, and because the CQ must be seen empty in the end.
+     * Posts, then empties the CQ. With a large backlog it also posts on the way, or the QPs would run empty meanwhile.
+     * The gap between these posts doubles each time, because each fill looks at every lane, and because the CQ must be
+     * seen empty in the end.
      */
     private static int send(Sender sender) {
         sender.fill();

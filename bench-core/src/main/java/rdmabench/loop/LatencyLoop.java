@@ -13,7 +13,7 @@ final class LatencyLoop implements Loop {
     enum Part {
         /** Reads or atomics, which the peer's adapter answers. */
         ALONE,
-        /** Sends the first message. Its first round trip includes the peer's start-up, so it is no sample. */
+        /** Sends the first message. Its first round trip includes the peer's start-up, so it is not a sample. */
         OPENS,
         ANSWERS
     }

@@ -1,6 +1,9 @@
 package rdmabench.loop;
 
-/** Moments of a counted run, each with the messages posted and completed by then. The peak rate is found from them. */
+/**
+ * Timestamps (marks) in a counted run, each with the number of messages posted and completed by then. The peak rate is
+ * found from them.
+ */
 public final class Marks {
     private static final int MAX_MARKS = 1 << 15;
     private static final int FIELDS = 3;

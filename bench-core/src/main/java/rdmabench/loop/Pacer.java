@@ -1,10 +1,11 @@
 package rdmabench.loop;
 
 /**
- * The software rate limiter. A burst is released once its time has passed, so the rate from the start never exceeds the limit.
+ * The software rate limiter. A burst is released once its time has passed, so the rate from the start never exceeds the
+ * limit.
  *
- * <p>A sender that was held up makes up for 5 ms at most. At 1,000 messages a second, a pause of 2 s is followed by about
- * 5 messages at once, and not by 2,000.
+ * <p>After a pause, a sender catches up by at most 5 ms of traffic. At 1,000 messages a second, a pause of 2 s is
+ * followed by about 5 messages at once, and not by 2,000.
  */
 final class Pacer {
     private static final long LONGEST_CATCH_UP_NANOS = 5_000_000;

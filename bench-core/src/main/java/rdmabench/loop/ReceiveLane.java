@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import rdmabench.verbs.ReceiveList;
 import rdmabench.verbs.Rotation;
 
-/** The receiving half of one queue pair. The id of its requests is the lane's index. */
+/** The receiving half of one lane. A lane is one QP with its memory. The id of its requests is the lane's index. */
 public final class ReceiveLane {
     private final ReceiveList requests;
     private final Rotation addresses;

@@ -6,11 +6,14 @@ import rdmabench.os.Jit;
 import rdmabench.os.RunException;
 import rdmabench.verbs.Completions;
 
-/** Takes messages off its lanes and posts a new receive for each. */
+/** Polls the receive CQ of its lanes, and posts a new receive for each message. */
 final class Receiver {
     private static final int FEW_ARRIVALS = 16;
 
-    /** These last under a microsecond. {@link #DEEP_QUEUE} receives cannot be used up in that time. */
+    /**
+     * This many spin-wait pauses take under a microsecond. The sender cannot use up {@link #DEEP_QUEUE} receives in
+     * that time.
+     */
     private static final int PAUSES = 16;
 
     static final int DEEP_QUEUE = 256;

@@ -1,7 +1,7 @@
 package rdmabench.loop;
 
 /**
- * A loop's count of messages together with its exact time, which another thread asks for.
+ * A loop's message count with its exact time. Another thread asks for it, and the loop answers.
  *
  * <p>That thread cannot just read the count. If the loop had no CPU for 5 ms, the count is 5 ms behind, and the next
  * 50 ms would read 10% above the link's rate. So the loop answers itself, after a poll that left its CQ empty.
@@ -58,7 +58,7 @@ public final class TimedCount {
         return messages;
     }
 
-    /** For the loop, after a poll that began while it was asked. */
+    /** The loop calls this after each poll that began while a request was open. */
     void offer(long pollNanos, long now, int found, boolean drained, long count) {
         takeUpNewQuestion();
         backlog += found;

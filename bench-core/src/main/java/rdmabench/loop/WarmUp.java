@@ -49,7 +49,10 @@ public final class WarmUp implements Wiring {
     private final @Nullable CompletionWaiter waiter;
     private final @Nullable RoundTrips summarised;
 
-    /** If it {@code flows}, every poll finds a completion. Otherwise no message completes, and the loop is told to stop. */
+    /**
+     * The warm-up runs each loop in two ways. If {@code flows} is true, every poll finds a completion. Otherwise the
+     * loop is stalled: no message completes, and the loop is told to stop.
+     */
     private WarmUp(Arena arena, LoopPlan plan, boolean flows) {
         this.plan = plan;
         this.flows = flows;

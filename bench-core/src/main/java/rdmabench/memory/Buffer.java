@@ -8,7 +8,7 @@ import rdmabench.verbs.Access;
 import rdmabench.verbs.MemoryRegion;
 import rdmabench.verbs.ProtectionDomain;
 
-/** Page-aligned memory outside the heap, with its pages to itself. */
+/** Page-aligned memory outside the heap, which shares its pages with nothing else. */
 public interface Buffer extends Resource {
     static Buffer allocate(MemorySpec.Location location, long bytes) {
         if (location instanceof MemorySpec.GpuMemory gpu) {

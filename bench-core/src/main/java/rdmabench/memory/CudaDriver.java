@@ -8,7 +8,7 @@ import rdmabench.os.RawMemory;
 import rdmabench.os.RunException;
 import rdmabench.os.SharedLibrary;
 
-/** NVIDIA's driver API. It uses the GPU's primary context, which the driver counts the users of. */
+/** NVIDIA's driver API. It uses the GPU's primary context, which the driver reference-counts. */
 final class CudaDriver implements GpuDriver {
     private static final int NONE = -1;
 

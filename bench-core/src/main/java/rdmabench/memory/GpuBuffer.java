@@ -52,8 +52,11 @@ public final class GpuBuffer implements Buffer {
         }
     }
 
-    /** mlx5 delivers a small message inside its completion and then has the CPU copy it, unless its queue pair is made after this. */
-    public static void keepReceivesFromProcessor() {
+    /**
+     * mlx5 puts a small message inside its CQE, and the CPU then copies it to the buffer. That fails with GPU memory.
+     * Call this before creating the QP.
+     */
+    public static void disableScatterToCqe() {
         try (Arena arena = Arena.ofConfined()) {
             Libc.SETENV.call(
                     arena.allocateFrom("MLX5_SCATTER_TO_CQE").address(),

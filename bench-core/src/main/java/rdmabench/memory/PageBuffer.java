@@ -9,7 +9,10 @@ import rdmabench.os.Sysfs;
 
 /** Anonymous host memory. */
 record PageBuffer(MemorySegment memory, MemorySegment mapping) implements Buffer {
-    /** Beyond this size it is worth a look at the free memory, as the kernel would kill us rather than refuse. */
+    /**
+     * Above this size, check the free memory first. The kernel would kill the process instead of failing the
+     * allocation.
+     */
     private static final long LARGE_BYTES = 256 << 20;
 
     static PageBuffer ordinary(long bytes) {

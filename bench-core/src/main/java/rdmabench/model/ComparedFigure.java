@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /**
- * One figure of a run, held against its baseline.
+ * One figure of a run, compared with its baseline.
  *
  * @param from empty for what a port of a fabric receives, from any partner
  * @param to empty for what a port of a fabric sends, to any partner

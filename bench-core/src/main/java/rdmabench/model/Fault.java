@@ -108,7 +108,7 @@ public enum Fault {
         return Stream.of(faults).anyMatch(fault -> fault.is(finding));
     }
 
-    /** Whether the finding is of a link that trained low, which a stated and met expectation excuses. */
+    /** Whether the finding says that a link trained low. Such a link passes if it reaches {@code --expect-gbps}. */
     public static boolean isTrainedLow(Finding finding) {
         return isAny(finding, NARROW_LINK, RATE_BELOW_SIBLING, RATE_BELOW_PEER, PCIE_LIMITS_LINK);
     }

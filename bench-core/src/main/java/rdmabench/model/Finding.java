@@ -27,7 +27,7 @@ public record Finding(
         String evidence,
         String remedy,
         List<Hint> hints) {
-    /** The most severe comes first. Only {@code FAIL} changes a verdict. */
+    /** The most severe comes first. {@code Verdicts} turns them into a verdict. */
     public enum Severity {
         FAIL,
         WARN,

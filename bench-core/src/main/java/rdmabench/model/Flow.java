@@ -3,7 +3,7 @@ package rdmabench.model;
 import rdmabench.spec.Metric;
 import rdmabench.spec.Operation;
 
-/** The way that the payload goes between a link's ends. For a latency or an atomic, the way that the request goes. */
+/** The direction of the payload between a link's ends. For a latency or an atomic, it is the direction of the request. */
 public enum Flow {
     A_TO_B,
     B_TO_A,

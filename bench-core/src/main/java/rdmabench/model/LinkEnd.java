@@ -15,7 +15,10 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
         return AdapterInfo.portName(adapter.name(), port.number());
     }
 
-    /** Equal for one port, whatever name its host was given. A virtual function's GUID can be zero, so its addresses count too. */
+    /**
+     * A key that is equal for the same port, even if its host was given two names. A virtual function's GUID can be
+     * zero, so its addresses count too.
+     */
     public Object identity() {
         return List.of(inventory.hostname(), adapter.nodeGuid(), portName(), port.lid(), port.gids());
     }
@@ -77,7 +80,7 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
                 .toList();
     }
 
-    /** For a command in a remedy. A name that a shell would read as more than a word is left for the user to fill in. */
+    /** For a command in a remedy. A name that is not safe in a shell becomes the placeholder {@code INTERFACE}. */
     public String interfaceName() {
         return gid.flatMap(GidInfo::netInterface)
                 .or(() -> port.interfaces().stream()

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * @param rail the name of the network that both ports are on
  * @param settings how the traffic ran, by a name for people, such as {@code MTU} or {@code traffic class}
  * @param ceiling for large writes, one way
- * @param bitErrorRate the bound that the clean bits support with 95% confidence
+ * @param bitErrorRate an upper bound with 95% confidence, from the bits that arrived without error
  * @param failures the directions that could not be measured
  */
 public record LinkResult(

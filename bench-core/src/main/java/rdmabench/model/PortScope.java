@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What the user said about which ports matter.
+ * The ports that the user asked to judge.
  *
  * @param named the ports given with {@code -d}; empty for every port
  * @param like the good host given with {@code --like}

@@ -1,6 +1,6 @@
 package rdmabench.model;
 
-/** How a run ended. {@code ERROR} is a run that could not be made, or that proves nothing. */
+/** How a run ended. {@code ERROR} is a run that could not finish, or that was inconclusive. */
 public enum Verdict {
     PASS,
     FAIL,

@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** A moment by which a wait must end. */
+/** The time by which a wait must end. */
 public final class Deadline {
     /** For a wait that ends by other means, such as the peer going away. */
     public static final Deadline NEVER = after(Duration.ofDays(36_500));

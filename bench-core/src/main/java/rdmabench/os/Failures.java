@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 
-/** Words for the JDK's failures. */
+/** Turns the JDK's I/O exceptions into text for users. */
 public final class Failures {
     private Failures() {}
 

@@ -4,8 +4,8 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Target;
 
 /**
- * Says how the measured loops are compiled. {@code JitContractTest} holds {@code config/jvm.options} to these marks, and
- * fails if a loop calls code that has none. Such code would be interpreted.
+ * Says how the measured loops are compiled. {@code JitContractTest} checks {@code config/jvm.options} against these
+ * annotations. It also fails if a loop calls code that has none. Such code would be interpreted.
  */
 public final class Jit {
     private Jit() {}

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 /** Reads a file that a user named, which may be a pipe. The text is UTF-8, with or without a byte order mark. */
 public final class TextFile {
     /** A NUL this early means that the file is not text. A log may hold a stray one further on. */
-    private static final int TELLING_BYTES = 100;
+    private static final int SNIFFED_BYTES = 100;
 
     /** Makes a value of a file's text. Its {@link RunException} gives only the cause, without the file's name. */
     public interface Parser<T> {
@@ -35,7 +35,7 @@ public final class TextFile {
     /** Gives the text to a parser as a stream. */
     public static <T> T read(Path file, int maxMebibytes, Parser<T> parser) {
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] start = in.readNBytes(TELLING_BYTES);
+            byte[] start = in.readNBytes(SNIFFED_BYTES);
             if (new String(start, StandardCharsets.ISO_8859_1).indexOf('\0') >= 0) {
                 throw new RunException("it is binary, compressed or UTF-16; save it as UTF-8 text");
             }

@@ -1,6 +1,6 @@
 package rdmabench.os;
 
-/** A test that the device cannot run. It says nothing about the link. */
+/** A test that the device cannot run. It does not mean that the link is faulty. */
 public final class UnsupportedException extends RunException {
     private final String reason;
 

@@ -14,7 +14,7 @@ import rdmabench.spec.LinkLayer;
 import rdmabench.spec.TestSpec;
 
 /**
- * What a session settled on, for its banner.
+ * The settings that the two ends agreed on, for the banner.
  *
  * @param test the test as it runs, which for datagrams may have a smaller size than was asked
  * @param gidIndexes one for each port, or none where no routing header is used

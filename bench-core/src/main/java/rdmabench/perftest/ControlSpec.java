@@ -23,7 +23,7 @@ public record ControlSpec(
         boolean ipv6,
         Optional<String> localAddress,
         boolean negotiates,
-        Echoes echoes) {
+        ComparedOnly comparedOnly) {
     /** What carries the handshake, and what connects the test's queue pairs. */
     public enum Method {
         TCP,
@@ -31,16 +31,16 @@ public record ControlSpec(
         CM_HANDSHAKE,
         /** {@code -R}: RDMA CM for everything. */
         CM,
-        /** A multicast receiver or a raw Ethernet end, which talks to nobody. */
+        /** A multicast receiver or a raw Ethernet end, which has no control connection. */
         NONE
     }
 
     /**
-     * Options that mean nothing here, but that a C server compares with its own.
+     * Options that rdmabench ignores but must send, because a C server compares them with its own.
      *
      * @param endlessIterations the count that perftest keeps during {@code --run_infinitely}
      */
-    public record Echoes(boolean noEnhancedReorder, long endlessIterations) {}
+    public record ComparedOnly(boolean noEnhancedReorder, long endlessIterations) {}
 
     public ControlSpec {
         requireRange("--port", port, 1, 65_535);
@@ -62,7 +62,7 @@ public record ControlSpec(
         return localAddress.map(this::resolve);
     }
 
-    /** A name with addresses of one family only needs no option to say which. */
+    /** Prefers the chosen address family. A name with only the other family still works. */
     private InetAddress resolve(String name) {
         try {
             InetAddress[] addresses = InetAddress.getAllByName(name);

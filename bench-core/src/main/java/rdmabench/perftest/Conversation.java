@@ -91,7 +91,10 @@ final class Conversation {
         return exchangeKey(own, deadline());
     }
 
-    /** Also serves as a barrier. The peer stores what it gets, so that must be the real record of the first queue pair. */
+    /**
+     * Also serves as a barrier. A C peer stores the address that it gets, so a barrier must send the first QP's real
+     * address.
+     */
     QpAddress exchangeKey(QpAddress own, Deadline deadline) {
         if (binaryKeys) {
             byte[] key = BinaryKey.encode(own, longBinaryKeys);

@@ -27,7 +27,7 @@ final class Heartbeat {
     private boolean running;
     private boolean peerIsDone;
 
-    /** {@code interval} is what the peer asked for. It is zero if the peer knows no heartbeat. */
+    /** {@code interval} is what the peer asked for. It is zero if the peer does not support heartbeats. */
     Heartbeat(Conversation conversation, Workload workload, Role role, Duration interval) {
         // The ends of an endless two-way run exchange a report after each interval instead.
         boolean needed = !interval.isZero()
@@ -52,11 +52,11 @@ final class Heartbeat {
             peerIsDone = false;
             nextBeat = Deadline.after(interval);
         }
-        tend();
+        service();
     }
 
     /** Sends a beat if one is due, and takes those that have come. */
-    void tend() {
+    void service() {
         if (sends && nextBeat.hasPassed() && conversation.channel().peerState() != PeerState.GONE) {
             send(RUNNING);
             nextBeat = Deadline.after(interval);

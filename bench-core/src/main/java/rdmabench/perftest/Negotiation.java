@@ -9,13 +9,13 @@ import rdmabench.spec.Workload;
 
 /** Compares the two ends' options. Only a difference that would hang the run or falsify it is an error. */
 final class Negotiation {
-    private final Terms own;
+    private final NegotiationRecord own;
     private final Workload workload;
     private final Role role;
     private final Version peer;
     private final int pageBytes;
 
-    Negotiation(Terms own, Workload workload, Role role, Version peer, int pageBytes) {
+    Negotiation(NegotiationRecord own, Workload workload, Role role, Version peer, int pageBytes) {
         this.own = own;
         this.workload = workload;
         this.role = role;
@@ -24,21 +24,23 @@ final class Negotiation {
     }
 
     /** Returns the peer's record. */
-    Terms run(Conversation conversation) {
-        Terms theirs = new Terms(conversation.exchange(
-                Terms.SHORT_BYTES,
-                Terms.BYTES,
-                received -> received == null ? own.encode(Terms.BYTES) : answer(new Terms(received))));
-        if (conversation.speaksFirst() && theirs.length() < Terms.BYTES) {
+    NegotiationRecord run(Conversation conversation) {
+        NegotiationRecord theirs = new NegotiationRecord(conversation.exchange(
+                NegotiationRecord.SHORT_BYTES,
+                NegotiationRecord.BYTES,
+                received -> received == null
+                        ? own.encode(NegotiationRecord.BYTES)
+                        : answer(new NegotiationRecord(received))));
+        if (conversation.speaksFirst() && theirs.length() < NegotiationRecord.BYTES) {
             throw new RunException(
                     "the server's perftest was built without libmlx5, and has misread our options; start it again and add --dont_xchg_versions here");
         }
-        // A C server has already given up over any difference at all.
+        // A C server exits on any difference, so its client must report them all.
         boolean strict = conversation.speaksFirst() && !peer.ours();
         List<String> mismatches = new ArrayList<>();
-        for (Term term : Term.values()) {
-            if (differs(term, theirs) && (strict || matters(term, theirs))) {
-                mismatches.add(term.mismatch(own.get(term), theirs.get(term)));
+        for (NegotiatedField field : NegotiatedField.values()) {
+            if (differs(field, theirs) && (strict || matters(field, theirs))) {
+                mismatches.add(field.mismatch(own.get(field), theirs.get(field)));
             }
         }
         if (!mismatches.isEmpty()) {
@@ -48,41 +50,42 @@ final class Negotiation {
     }
 
     /** A C client refuses any difference, so it gets its own values back where they do no harm. */
-    private byte[] answer(Terms theirs) {
-        Terms answer = new Terms(own.encode(theirs.length()));
-        for (Term term : Term.values()) {
-            if (!peer.ours() && differs(term, theirs) && !matters(term, theirs)) {
-                answer.set(term, theirs.get(term));
+    private byte[] answer(NegotiationRecord theirs) {
+        NegotiationRecord answer = new NegotiationRecord(own.encode(theirs.length()));
+        for (NegotiatedField field : NegotiatedField.values()) {
+            if (!peer.ours() && differs(field, theirs) && !matters(field, theirs)) {
+                answer.set(field, theirs.get(field));
             }
         }
         return answer.encode(theirs.length());
     }
 
-    private boolean differs(Term term, Terms theirs) {
+    private boolean differs(NegotiatedField field, NegotiationRecord theirs) {
         // In 6.28 the validation field is padding.
-        boolean known = peer.ours() || (!term.isOurs() && (term != Term.VALIDATION || peer.hasLongBinaryKey()));
-        return known && own.get(term) != theirs.get(term);
+        boolean known =
+                peer.ours() || (!field.isOurs() && (field != NegotiatedField.VALIDATION || peer.hasLongBinaryKey()));
+        return known && own.get(field) != theirs.get(field);
     }
 
-    private boolean matters(Term term, Terms theirs) {
+    private boolean matters(NegotiatedField field, NegotiationRecord theirs) {
         boolean bothTakePart = !workload.isPassive(Role.RESPONDER);
-        boolean sameKindOfRun = own.get(Term.TIMED) == theirs.get(Term.TIMED);
+        boolean sameKindOfRun = own.get(NegotiatedField.TIMED) == theirs.get(NegotiatedField.TIMED);
         boolean timed = workload.length() instanceof RunLength.Timed;
-        return switch (term) {
+        return switch (field) {
             case UNIT, NO_ENHANCED_REORDER -> false;
             case MODE, TIMED -> bothTakePart;
             case ITERATIONS -> bothTakePart && sameKindOfRun && workload.length() instanceof RunLength.Counted;
             case SECONDS -> bothTakePart && sameKindOfRun && (timed || workload.bidirectional());
             case SIZE -> bothTakePart || workload.verified() || !fitsPassiveBuffer(theirs);
-            case ATOMIC_TYPE -> own.get(Term.VERB) == theirs.get(Term.VERB);
-            case VERIFIED_DEPTH -> own.get(Term.VALIDATION) == theirs.get(Term.VALIDATION);
+            case ATOMIC_TYPE -> own.get(NegotiatedField.VERB) == theirs.get(NegotiatedField.VERB);
+            case VERIFIED_DEPTH -> own.get(NegotiatedField.VALIDATION) == theirs.get(NegotiatedField.VALIDATION);
             default -> true;
         };
     }
 
-    private boolean fitsPassiveBuffer(Terms theirs) {
-        Terms initiator = role == Role.INITIATOR ? own : theirs;
-        Terms responder = role == Role.INITIATOR ? theirs : own;
-        return initiator.get(Term.SIZE) <= Math.max(pageBytes, responder.get(Term.SIZE));
+    private boolean fitsPassiveBuffer(NegotiationRecord theirs) {
+        NegotiationRecord initiator = role == Role.INITIATOR ? own : theirs;
+        NegotiationRecord responder = role == Role.INITIATOR ? theirs : own;
+        return initiator.get(NegotiatedField.SIZE) <= Math.max(pageBytes, responder.get(NegotiatedField.SIZE));
     }
 }

@@ -1,6 +1,6 @@
 package rdmabench.perftest;
 
-/** The unit of a bandwidth figure, on the wire as on the screen. */
+/** The unit of a bandwidth figure. The same unit is printed and sent to the peer. */
 public enum RateUnit {
     GIGABITS(1e9 / Byte.SIZE),
     MEBIBYTES(1 << 20);

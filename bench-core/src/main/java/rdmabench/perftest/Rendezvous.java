@@ -25,7 +25,10 @@ import rdmabench.spec.TestSpec;
 import rdmabench.verbs.CmId;
 import rdmabench.verbs.GidEntry;
 
-/** The control channel and the adapter of a session, once the two ends have met. Both belong to the stack that was passed in. */
+/**
+ * The control channel and the adapter of a session, once the control connection is made. Both belong to the stack that
+ * was passed in.
+ */
 record Rendezvous(ControlChannel channel, Adapter adapter, Optional<InetAddress> source) {
     /** {@code whileWaiting} runs as soon as a client could connect, or before this client does. */
     static Rendezvous meet(SessionSpec session, SessionListener listener, Runnable whileWaiting, CloseStack owned) {
@@ -110,7 +113,7 @@ record Rendezvous(ControlChannel channel, Adapter adapter, Optional<InetAddress>
                 usable.add(entry.gid());
             }
         }
-        // Among several addresses, such as one for each VLAN, the routing table knows best.
+        // Among several addresses, such as one for each VLAN, leave the choice to the routing table.
         return usable.size() == 1 ? Optional.of(usable.getFirst().toAddress()) : Optional.empty();
     }
 }

@@ -49,7 +49,7 @@ public record Report(long sizeBytes, long iterations, double peakRate, double ra
                 secondPortRate + other.secondPortRate);
     }
 
-    /** For a peer's report, whose figures may be anything. */
+    /** Checks a report that came from the peer, and throws if its figures are impossible. */
     Report plausible() {
         if (sizeBytes < 1
                 || sizeBytes > Integer.MAX_VALUE

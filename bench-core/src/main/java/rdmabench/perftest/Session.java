@@ -35,7 +35,7 @@ public final class Session {
     private static final long SETUP_BYTES_PER_MILLI = 100_000;
 
     private static final long SETUP_MILLIS_PER_QP = 5;
-    private static final Duration PARTING_TIME = Duration.ofSeconds(1);
+    private static final Duration DISCONNECT_TIME = Duration.ofSeconds(1);
 
     private final SessionSpec spec;
     private final SessionListener listener;
@@ -60,7 +60,7 @@ public final class Session {
     public void run() {
         try (CloseStack owned = new CloseStack()) {
             if (spec.control().method() == ControlSpec.Method.NONE) {
-                new LoneRun(spec, listener, () -> stopRequested).run(owned);
+                new ConnectionlessRun(spec, listener, () -> stopRequested).run(owned);
             } else {
                 runWithPeer(owned);
             }
@@ -78,22 +78,22 @@ public final class Session {
                 control.isClient(),
                 control.method() != ControlSpec.Method.TCP,
                 spec.test().timeout());
-        Greeting greeting = Greeting.exchange(conversation, spec, met.adapter(), listener);
-        Adapter adapter = greeting.adapter();
-        TestSpec test = greeting.test();
+        Handshake handshake = Handshake.exchange(conversation, spec, met.adapter(), listener);
+        Adapter adapter = handshake.adapter();
+        TestSpec test = handshake.test();
         if (met.channel().isWithinHost() && !test.workload().isPassive(Role.RESPONDER)) {
             test = test.withPlacement(test.placement().with(Placement.Share.ofOneHost(spec.role())));
         }
         conversation.setPatience(test.timeout()
                 .plusMillis(test.queues().qps()
                         * (SETUP_MILLIS_PER_QP + test.workload().sizeBytes() / SETUP_BYTES_PER_MILLI)));
-        Endpoint endpoint = owned.push(Endpoint.open(adapter, test, spec.role(), greeting.link()));
+        Endpoint endpoint = owned.push(Endpoint.open(adapter, test, spec.role(), handshake.link()));
 
         DataLink link = control.method() == ControlSpec.Method.CM
                 ? connectThroughCm(endpoint, conversation, met.source())
                 : AddressLink.open(endpoint);
-        int mtuBytes = link.pathMtuBytes().orElse(greeting.link().mtuBytes());
-        checkWhatWasGranted(greeting.link(), mtuBytes, adapter, endpoint);
+        int mtuBytes = link.pathMtuBytes().orElse(handshake.link().mtuBytes());
+        checkWhatWasGranted(handshake.link(), mtuBytes, adapter, endpoint);
 
         warmUp.join();
 
@@ -105,15 +105,15 @@ public final class Session {
         }
         List<QpAddress> remote = conversation.exchangeKeys(local);
         link.connect(remote);
-        listener.connected(Connection.of(test, adapter, greeting.link(), mtuBytes, endpoint, local, remote));
+        listener.connected(Connection.of(test, adapter, handshake.link(), mtuBytes, endpoint, local, remote));
         if (send) {
             conversation.exchangeKey(local.getFirst());
         }
         conversation.exchangeKeys(local);
 
-        new RunOrder(spec, greeting, conversation, endpoint, local.getFirst(), listener, () -> stopRequested).run();
+        new RunSequence(spec, handshake, conversation, endpoint, local.getFirst(), listener, () -> stopRequested).run();
         listener.finished();
-        part(conversation.channel(), link, test.workload());
+        disconnect(conversation.channel(), link, test.workload());
     }
 
     /** Makes the connections between two exchanges of empty keys. */
@@ -140,7 +140,7 @@ public final class Session {
         if (spec.test().memory().location() instanceof MemorySpec.GpuMemory gpu) {
             owned.push(Gpu.open(gpu));
         }
-        // The loop compiles while the ends meet.
+        // The loop is compiled while the two ends connect.
         warmUp = CompletableFuture.runAsync(
                 () -> WarmUp.run(spec.test(), spec.role(), LoopPlan.Mode.AT_ONCE, false),
                 work -> Thread.ofPlatform().name("rdmabench-warm-up").daemon().start(work));
@@ -156,7 +156,7 @@ public final class Session {
                 && test.workload().verified()
                 && test.workload().operation().isWrite()) {
             throw new RunException(
-                    "--data_validation of writes does not work on iWARP, where a writer that outruns the check breaks the connection; use ib_send_bw or ib_read_bw");
+                    "--data_validation of writes does not work on iWARP, because the connection breaks if the sender is faster than the validation; use ib_send_bw or ib_read_bw");
         }
         if (mtuBytes != link.mtuBytes()) {
             listener.warning(
@@ -174,13 +174,13 @@ public final class Session {
     }
 
     /** A write latency test ends with no exchange, so this end stays until the peer's last write is surely acknowledged. */
-    private void part(ControlChannel channel, DataLink link, Workload workload) {
+    private void disconnect(ControlChannel channel, DataLink link, Workload workload) {
         boolean noClosingExchange =
                 workload.metric() == Metric.LATENCY && workload.operation().isWrite();
         if (noClosingExchange && channel instanceof CmChannel) {
-            Deadline.after(PARTING_TIME.dividedBy(10)).await();
+            Deadline.after(DISCONNECT_TIME.dividedBy(10)).await();
         }
         link.disconnect();
-        channel.finish(Deadline.after(PARTING_TIME));
+        channel.finish(Deadline.after(DISCONNECT_TIME));
     }
 }

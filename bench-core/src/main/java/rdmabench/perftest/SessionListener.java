@@ -2,7 +2,7 @@ package rdmabench.perftest;
 
 import rdmabench.result.LatencyResult;
 
-/** Is told what a session does, in the order that perftest prints it. A method that throws ends the session. */
+/** Receives a session's events, in the order that perftest prints it. A method that throws ends the session. */
 public interface SessionListener {
     void listening();
 
@@ -14,7 +14,10 @@ public interface SessionListener {
     /** Takes the peer's introduction, which may be any text. */
     default void introduced(String text) {}
 
-    /** Takes the messages that this end has sent and received in the current run by a moment. It is called on a watching thread. */
+    /**
+     * Takes how many messages this end had sent and received in the current run at time {@code nanos}. The watchdog
+     * thread calls it.
+     */
     default void progress(long nanos, long messages) {}
 
     void connected(Connection connection);

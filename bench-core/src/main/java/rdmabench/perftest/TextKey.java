@@ -54,8 +54,7 @@ final class TextKey {
                     HexFormat.fromHexDigits(text, queueOffset, queueOffset + 8));
         } catch (IllegalArgumentException e) {
             throw new RunException(
-                    "the peer sent something else where a queue pair's address was due; give both ends the same test and options",
-                    e);
+                    "the peer did not send the expected QP address; give both ends the same test and options", e);
         }
     }
 }

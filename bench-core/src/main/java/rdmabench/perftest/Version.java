@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * The first message: a release number, which perftest reads as a decimal fraction. It never looks behind the NUL, so
- * rdmabench puts its name there.
+ * The first message: a release number, which perftest reads as a decimal fraction. perftest ignores what follows the
+ * NUL, so rdmabench puts its name there.
  *
  * @param ours whether the peer is rdmabench
  */
@@ -14,7 +14,10 @@ record Version(double number, boolean ours) {
     static final int BYTES = 16;
     /** Negotiates, and uses the longer binary key. */
     static final Version CURRENT = new Version(6.29, true);
-    /** The last release that does not negotiate. 6.28 is never announced: builds that claim it differ. */
+    /**
+     * The last release that does not negotiate. We never announce 6.28, because builds with that number differ from
+     * each other.
+     */
     static final Version PLAIN = new Version(6.27, true);
 
     private static final double OLDEST = 5.70;

@@ -4,7 +4,7 @@ import java.util.List;
 import rdmabench.loop.Marks;
 
 /**
- * The best rate over any stretch of a run. A stretch counts only messages that were both posted and completed inside
+ * The best rate over any time span of a run. A span counts only messages that were both posted and completed inside
  * it, so the peak is never above what the link carried.
  */
 public final class PeakRate {

@@ -1,6 +1,6 @@
 package rdmabench.spec;
 
-/** What a port speaks on the cable. RoCE and iWARP are both Ethernet. */
+/** A port's link layer. RoCE and iWARP are both Ethernet. */
 public enum LinkLayer {
     INFINIBAND,
     ETHERNET

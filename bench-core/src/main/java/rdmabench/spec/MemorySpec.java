@@ -9,7 +9,7 @@ import java.util.List;
 /**
  * Where the buffers live, and how they are registered.
  *
- * @param nullRegion whether local data comes from and goes to nowhere
+ * @param nullRegion whether to use the null MR, which reads and writes no local memory
  * @param payloadWords little-endian words repeated through the buffer; empty for random bytes
  * @param compact whether to pin as little as possible; see {@link TestSpec#compact}
  */
@@ -95,7 +95,7 @@ public record MemorySpec(
         }
     }
 
-    /** How the adapter gets at a GPU's memory. */
+    /** How the adapter reaches a GPU's memory. */
     public enum Sharing {
         /** By its address, through a kernel module such as {@code nvidia_peermem}. */
         PEER_MEMORY,

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * What holds a loop back.
+ * The settings that slow a loop down on purpose.
  *
  * @param rateLimit for a bandwidth test
  * @param latencyGap a pause before each message of a latency test

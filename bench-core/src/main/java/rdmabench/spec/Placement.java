@@ -16,8 +16,8 @@ public record Placement(int threads, List<Integer> cpus, OptionalInt numaNode, b
     public static final Placement DEFAULT = new Placement(1, List.of(), OptionalInt.empty(), true, Share.ALL);
 
     /**
-     * This end's part of the CPUs, unless they are named. Two loops on one host would wake each other onto one
-     * CPU and take turns at it, so each gets half.
+     * This end's part of the CPUs, unless they are named. The scheduler may put two loops of one host on the same CPU,
+     * so each end gets its own half.
      */
     public enum Share {
         ALL,

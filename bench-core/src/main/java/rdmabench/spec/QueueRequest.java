@@ -65,7 +65,7 @@ public final class QueueRequest {
         if (workload.length() instanceof RunLength.Counted
                 && (workload.transport() == Transport.UC || workload.transport() == Transport.UD)
                 && depth == DEFAULT_RX_DEPTH) {
-            // Nothing slows an unreliable sender down, so the whole run gets its receives beforehand.
+            // UC and UD have no flow control, so post the receives for the whole run before it starts.
             depth = Math.min(messages, MAX_UNRELIABLE_RX_DEPTH);
         }
         if (shared && rxDepth.isEmpty()) {

@@ -3,7 +3,7 @@ package rdmabench.spec;
 import static rdmabench.spec.InvalidSpecException.require;
 import static rdmabench.spec.InvalidSpecException.requireRange;
 
-/** A ceiling on what one end sends. The software limiter releases {@code burstMessages} at a time. */
+/** A limit on the rate at which one end sends. The software limiter releases {@code burstMessages} at a time. */
 public record RateLimit(double rate, Unit unit, Limiter limiter, int burstMessages) {
     /** What the rate counts in a second. */
     public enum Unit {

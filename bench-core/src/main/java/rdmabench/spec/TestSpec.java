@@ -30,7 +30,7 @@ public record TestSpec(
         requireQueuesFit(workload, queues);
         requireMemoryFits(workload, memory);
         if (memory.isOnGpu()) {
-            requireProcessorKeepsOut(workload, queues);
+            requireNoCpuAccess(workload, queues);
         }
         if (workload.metric() == Metric.LATENCY) {
             require(queues.qps() == 1, "--qp and --dualport are for bandwidth tests");
@@ -73,7 +73,7 @@ public record TestSpec(
                 && workload.length().messagesPerQp() > MAX_EXACT_SAMPLES;
     }
 
-    /** An end that watches a message's last byte needs the others to land first. */
+    /** An end that polls a message's last byte needs the other bytes to arrive first, so it cannot relax ordering. */
     public boolean relaxesOrdering() {
         return memory.relaxedOrdering() && !workload.watchesMemory();
     }
@@ -143,7 +143,7 @@ public record TestSpec(
                 "--payload_file_path cannot be used with ib_write_lat or --data_validation, which set the payload themselves");
     }
 
-    private static void requireProcessorKeepsOut(Workload workload, QueueSpec queues) {
+    private static void requireNoCpuAccess(Workload workload, QueueSpec queues) {
         require(
                 !workload.watchesMemory(),
                 "ib_write_lat watches its buffer with the CPU, which cannot read GPU memory; add --write_with_imm");

@@ -19,8 +19,8 @@ public final class HandshakeFuzzer {
             QpAddress address = BinaryKey.decode(Arrays.copyOf(input, length));
             assertThat(BinaryKey.decode(BinaryKey.encode(address, true))).isEqualTo(address);
         }
-        Terms terms = new Terms(Arrays.copyOf(input, Terms.SHORT_BYTES));
-        for (Term term : Term.values()) {
+        NegotiationRecord terms = new NegotiationRecord(Arrays.copyOf(input, NegotiationRecord.SHORT_BYTES));
+        for (NegotiatedField term : NegotiatedField.values()) {
             assertThat(term.mismatch(0, terms.get(term))).contains("mismatch");
         }
         assertThat(terms.longestPause().isNegative()).isFalse();

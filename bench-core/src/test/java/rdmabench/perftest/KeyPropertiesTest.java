@@ -57,7 +57,7 @@ class KeyPropertiesTest {
 
         assertThatThrownBy(() -> TextKey.decode(text))
                 .isInstanceOf(RunException.class)
-                .hasMessageContaining("address was due");
+                .hasMessageContaining("did not send the expected QP address");
     }
 
     @Property(seed = "3")

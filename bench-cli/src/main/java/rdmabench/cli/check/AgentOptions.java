@@ -27,7 +27,7 @@ public final class AgentOptions {
             names = "--timeout",
             paramLabel = "TIME",
             converter = Durations.class,
-            description = "How long the far end may stay silent (default: 10s).")
+            description = "Give up if the far end is silent for this long (default: 10s).")
     private Duration timeout = TestSpec.DEFAULT_TIMEOUT;
 
     @Mixin

@@ -17,8 +17,8 @@ import rdmabench.spec.MemorySpec;
 /** {@code rdmabench check}. */
 @Command(
         name = "check",
-        description = "Test every link to another host. It gives a verdict, with the cause and the fix for each fault.",
-        footer = "%nExit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run or could not tell.")
+        description = "Test every link to another host, and give the cause and the fix for each fault.",
+        footer = "%nExit status: 0 passed, 1 fault found, 2 wrong usage, 3 could not run or inconclusive.")
 public final class CheckCommand implements Subcommand {
     @Mixin
     private LinkOptions link;
@@ -29,14 +29,14 @@ public final class CheckCommand implements Subcommand {
     @Option(
             names = "--max-latency-us",
             paramLabel = "N",
-            description = "The highest median one-way latency of writes and sends.")
+            description = "Fail if the median one-way latency of writes or sends is above N microseconds.")
     private @Nullable Double maxLatencyUs;
 
     @Option(
             names = "--duration",
             paramLabel = "TIME",
             converter = Durations.class,
-            description = "Run large writes for this long, to show a lower bit error rate.")
+            description = "Run large writes for this long, such as 60s. A longer run can prove a lower bit error rate.")
     private @Nullable Duration duration;
 
     @Option(names = "--tcp", description = "Measure TCP on the same link too.")

@@ -11,7 +11,8 @@ public final class GpuOption {
     @Option(
             names = "--gpu",
             paramLabel = "N|nearest",
-            description = "Measure writes between GPUs too: each host's of this index, or the one nearest its adapter.")
+            description =
+                    "Also measure writes in GPU memory. Each host uses GPU number N, or the GPU nearest to the adapter.")
     private @Nullable String gpu;
 
     public Optional<MemorySpec.Location> toSpec() {

@@ -28,7 +28,10 @@ import rdmabench.os.Sysfs;
 
 /** The options that name a link, and the run of a command over it. */
 final class LinkOptions {
-    @Parameters(arity = "0..1", paramLabel = "HOST[:PORT]", description = "The far end, where `rdmabench serve` runs.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "HOST[:PORT]",
+            description = "The far host. It must run `rdmabench serve`, unless you give --ssh.")
     private @Nullable String host;
 
     @Option(names = "--ssh", description = "Start and stop the far end through ssh.")
@@ -36,7 +39,8 @@ final class LinkOptions {
 
     @Option(
             names = "--loopback",
-            description = "Test between the ports of this host that reach each other, or a lone port against itself.")
+            description =
+                    "Test between this host's own ports. If no two ports reach each other, test each against itself.")
     private boolean loopback;
 
     @Mixin
@@ -46,7 +50,7 @@ final class LinkOptions {
             names = "--remote-dev",
             paramLabel = "DEV[:PORT]",
             split = ",",
-            description = "Only these ports of the far end (default: the ones that this host's ports reach).")
+            description = "Use only these ports of the far host (default: those that this host's ports reach).")
     private List<String> farPorts = new ArrayList<>();
 
     @Mixin

@@ -212,7 +212,7 @@ final class LinkTables {
         }
         return table + "\n"
                 + Console.printable(
-                        "Rates are in Gb/s. -> is from the first port to the second. A rate with no arrow is the slower direction's.");
+                        "Rates are in Gb/s. -> is from the first port to the second. A column with no arrow shows the slower direction.");
     }
 
     private static List<String> cells(Stream<String> start, List<Column> columns, Function<Column, String> cell) {

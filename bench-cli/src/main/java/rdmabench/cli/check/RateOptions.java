@@ -10,14 +10,14 @@ public final class RateOptions {
     @Option(
             names = "--min-percent",
             paramLabel = "N",
-            description = "The share of the ceiling that large writes must reach (default: 90).")
+            description = "Large writes must reach N%% of what the link can carry (default: 90).")
     private double minPercent = Expectations.DEFAULT_MIN_PERCENT;
 
     @Option(
             names = "--expect-gbps",
             paramLabel = "N",
             description =
-                    "The payload rate that large writes must reach each way. Meeting it accepts a link that trained low.")
+                    "Large writes must reach N Gb/s of payload each way. A link that trained low passes if it reaches this rate.")
     private @Nullable Double expectedGbps;
 
     public Expectations toSpec(@Nullable Double maxLatencyUs) {

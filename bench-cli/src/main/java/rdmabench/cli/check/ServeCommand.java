@@ -26,15 +26,15 @@ import rdmabench.os.RunException;
 /** {@code rdmabench serve}. */
 @Command(
         name = "serve",
-        description = "The far end of check, soak and fabric. It stays up, and takes no test options.",
-        footer = "%nWith no token given, it makes one and prints it.")
+        description = "Run the far end of check, soak and fabric. The client sets all test options.",
+        footer = "%nA client must have the same token. If you give none, serve makes one and prints it.")
 public final class ServeCommand implements Subcommand {
     public static final int DEFAULT_PORT = 18_520;
 
     @Option(
             names = "--bind",
             paramLabel = "ADDRESS",
-            description = "The address to listen on (default: every IPv4 one; :: adds IPv6).")
+            description = "The address to listen on (default: all IPv4 addresses). Give :: for IPv6 too.")
     private @Nullable String bind;
 
     @Option(
@@ -52,7 +52,7 @@ public final class ServeCommand implements Subcommand {
     @Mixin
     private TokenOption token;
 
-    @Option(names = "--stdio", description = "Serve one client on standard input and output, as --ssh has it do.")
+    @Option(names = "--stdio", description = "Serve one client on standard input and output. --ssh starts it this way.")
     private boolean stdio;
 
     @Override

@@ -17,9 +17,9 @@ import rdmabench.soak.SoakSpec;
 /** {@code rdmabench soak}. */
 @Command(
         name = "soak",
-        description = "Keep every link to a host full for hours. Finds a sagging rate, stalls, flaps and corrupt data.",
+        description = "Load every link to a host for hours, to find rate drops, stalls, flaps and corrupt data.",
         footer =
-                "%nCtrl-C gives the report so far. Exit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not finish or could not tell.")
+                "%nCtrl-C gives the report so far.%nExit status: 0 passed, 1 fault found, 2 wrong usage, 3 could not finish or inconclusive.")
 public final class SoakCommand implements Subcommand {
     private static final Duration SHORT_SOAK = Duration.ofMinutes(2);
 
@@ -41,14 +41,14 @@ public final class SoakCommand implements Subcommand {
             paramLabel = "TIME",
             converter = Durations.class,
             description =
-                    "The time between lines. The rate of each interval is judged (default: 10s, or 1s in a soak of up to 2m).")
+                    "Print and judge the rate this often (default: 10s, or 1s if --duration is 2 minutes or less).")
     private @Nullable Duration interval;
 
     @Option(
             names = "--max-stall",
             paramLabel = "TIME",
             converter = Durations.class,
-            description = "The longest that traffic may stand still (default: 100ms).")
+            description = "Fail if traffic stops for longer than this (default: 100ms).")
     private Duration maxStall = Duration.ofMillis(100);
 
     @Override

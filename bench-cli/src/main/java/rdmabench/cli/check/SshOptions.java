@@ -21,7 +21,8 @@ final class SshOptions {
     @Option(
             names = "--remote-program",
             paramLabel = "PATH",
-            description = "rdmabench on the far host (default: at this host's path, or else in the PATH).")
+            description =
+                    "The path of rdmabench on the far host (default: the same path as on this host, then a search of the PATH).")
     private @Nullable String program;
 
     Agent launch(String host, Duration timeout) {

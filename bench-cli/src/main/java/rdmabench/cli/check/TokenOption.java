@@ -18,7 +18,7 @@ final class TokenOption {
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
-            description = "Read the token from this file in place of $" + VARIABLE + ".")
+            description = "Read serve's token (a shared secret) from this file instead of $" + VARIABLE + ".")
     private @Nullable Path file;
 
     Optional<String> given() {

@@ -42,11 +42,11 @@ public final class VerdictText {
         if (run.events().size() > SHOWN_EVENTS) {
             parts.add((run.events().size() - SHOWN_EVENTS) + " more events are in the --json document");
         }
-        List<Finding> grave = run.findings().stream()
+        List<Finding> serious = run.findings().stream()
                 .filter(finding -> finding.severity() != Finding.Severity.INFO)
                 .toList();
-        if (!grave.isEmpty()) {
-            parts.add("\n" + FindingText.of(grave));
+        if (!serious.isEmpty()) {
+            parts.add("\n" + FindingText.of(serious));
         }
         parts.addAll(notes(run.findings()));
         return String.join("\n", parts);

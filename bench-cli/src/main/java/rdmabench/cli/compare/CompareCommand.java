@@ -26,7 +26,10 @@ import rdmabench.model.Verdict;
 import rdmabench.os.RunException;
 
 /** Fails when a run is slower than its baseline, or lacks a figure that the baseline has. */
-@Command(name = "compare", description = "Compare a run with its baseline, and fail on a regression")
+@Command(
+        name = "compare",
+        description = "Compare a run with its baseline, and fail on a regression.",
+        footer = "%nExit status: 0 passed, 1 worse than the baseline, 2 wrong usage, 3 could not compare.")
 public final class CompareCommand implements Subcommand {
     private static final int MOST_ROWS = 100;
     private static final int MOST_FINDINGS = 8;
@@ -101,7 +104,7 @@ public final class CompareCommand implements Subcommand {
         if (outcomes.count(ComparedFigure.Outcome.MISSING) > 0) {
             text.add("\nA MISSING figure was not measured in the new run, so it is not known to be good.")
                     .add("Repeat the run, or give --only-common to judge only the figures that both runs have.");
-            // They say why, such as a CPU that was too busy to measure on.
+            // The findings may explain a missing figure, for example by a busy CPU.
             FindingText.groups(outcomes.latest().findings()).stream()
                     .filter(group -> group.getFirst().severity() != Finding.Severity.INFO)
                     .limit(MOST_FINDINGS)

@@ -93,7 +93,7 @@ record Comparison(Tolerances tolerances, boolean onlyCommon, Set<PortRef> softwa
 
     /** One run's figure. A fabric's port counts with its best partner, and a retested link with its best try. */
     private static Figure figure(Match match, List<Sample> run) {
-        // A timed run of perftest gives only a mean, which must not be held against a median.
+        // A timed run of perftest gives only a mean, which must not be compared with a median.
         boolean byMean = match.test().metric() == Metric.LATENCY && comparesMeans(match);
         Function<Sample, Figure> figure = sample -> figure(sample.measurement(), byMean);
         if (match.test().purpose() == Measurement.Purpose.INCAST) {

@@ -21,9 +21,9 @@ import rdmabench.model.TestKind;
 /**
  * Finds the measurements that stand for the same figure in several runs.
  *
- * <p>A name counts only where a run needs it to tell two measurements apart. Two checks of one rail match whatever their
- * hosts and ports are called. If either has two rails, they match by the client's port. If a log has one test with 1 QP
- * and with 4, it matches by that too.
+ * <p>Host names, port names and settings are compared only if they vary within one run. Two checks of one rail match
+ * whatever their hosts and ports are called. If either has two rails, they match by the client's port. If a log has one
+ * test with 1 QP and with 4, it matches by that too.
  */
 final class Matching {
     /** Our own commands choose their size for large messages, so any two sizes from here up match. */
@@ -106,7 +106,7 @@ final class Matching {
         }
     }
 
-    /** Where our own commands choose the settings, they are no part of what is tested. */
+    /** Where our own commands choose the settings, the settings are not compared. */
     private void splitBySettings(Key key, List<Sample> samples) {
         Stream<String> names = key.test().operation() == Measurement.Verb.TCP
                 ? Stream.of(STREAMS)

@@ -35,21 +35,22 @@ final class Tolerances {
             names = "--tolerance",
             paramLabel = "PERCENT",
             converter = Percent.class,
-            description = "How much worse any figure may be (5 for a bandwidth that the link limits).")
+            description =
+                    "How much worse a bandwidth may be (default: 5). It also sets the default of the next two options.")
     private @Nullable Double any;
 
     @Option(
             names = "--latency-tolerance",
             paramLabel = "PERCENT",
             converter = Percent.class,
-            description = "How much higher a median latency may be (--tolerance if given, or else 20).")
+            description = "How much higher a median latency may be (default: 20).")
     private @Nullable Double latency;
 
     @Option(
             names = "--cpu-tolerance",
             paramLabel = "PERCENT",
             converter = Percent.class,
-            description = "How much lower a rate that the CPU limits may be (--tolerance if given, or else 50).")
+            description = "How much lower a CPU-limited rate may be, such as that of small messages (default: 50).")
     private @Nullable Double cpu;
 
     /** {@code software} is whether the CPU does the adapter's work, as with Soft-RoCE. */

@@ -1,4 +1,4 @@
-/** The command that sets two runs side by side. */
+/** The {@code compare} command. */
 @NullMarked
 package rdmabench.cli.compare;
 

@@ -25,7 +25,10 @@ import rdmabench.model.RunDocument;
 import rdmabench.os.Sysfs;
 
 /** A health check of this host that sends no traffic. */
-@Command(name = "doctor", description = "Check this host's ports and settings, without sending traffic")
+@Command(
+        name = "doctor",
+        description = "Check this host's ports and settings, without sending traffic.",
+        footer = "%nExit status: 0 passed, 1 fault found, 2 wrong usage, 3 could not read or write a file.")
 public final class DoctorCommand implements Subcommand {
     @Mixin
     private ScopeOptions scopeOptions;

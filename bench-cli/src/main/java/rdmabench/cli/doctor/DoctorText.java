@@ -106,7 +106,7 @@ record DoctorText(RunDocument run, Inventory inventory, List<ExaminedPort> ports
         facts.forEach((name, value) -> table.row("  " + name, value));
     }
 
-    /** Speaks only for the counters whose names are understood. */
+    /** Covers only the counters that {@link CounterKind} knows. */
     private static String errorCounters(CounterSnapshot counters) {
         Set<String> names = counters.values().keySet();
         long known = names.stream().filter(CounterFindings::isTrouble).count();

@@ -26,7 +26,7 @@ import rdmabench.model.RunDocument;
 @Command(
         name = "fabric",
         description = "Test every port of many hosts, and name the bad port, host or path.",
-        footer = "%nExit status: 0 passed, 1 found bad, 2 wrong usage, 3 could not run, or lost a host.")
+        footer = "%nExit status: 0 passed, 1 fault found, 2 wrong usage, 3 could not run, lost a host or inconclusive.")
 public final class FabricCommand implements Subcommand {
     @Mixin
     private HostOptions hosts;
@@ -34,13 +34,14 @@ public final class FabricCommand implements Subcommand {
     @Option(
             names = "--pattern",
             paramLabel = "NAME",
-            description = "quick (the default): each port with two partners; all-pairs; or incast: many to one.")
+            description =
+                    "quick: each port with two partners (default). all-pairs: each host with every other. incast: many senders to one port.")
     private FabricSpec.Layout pattern = FabricSpec.Layout.QUICK;
 
     @Option(
             names = "--parallel",
             paramLabel = "N",
-            description = "The most pairs of ports that run at once (default: all).")
+            description = "Test at most N pairs of ports at once (default: all).")
     private int parallel = Integer.MAX_VALUE;
 
     @Mixin

@@ -13,7 +13,7 @@ import rdmabench.model.Check;
 import rdmabench.model.Finding;
 import rdmabench.model.RunDocument;
 
-/** A fabric test for a terminal: the verdict, what was tested, then the findings, the gravest first. */
+/** A fabric test for a terminal: the verdict, what was tested, then the findings, the most severe first. */
 final class FabricText {
     private static final int SHOWN_FINDINGS = 20;
     private static final int LONGEST_LINE = 600;
@@ -36,19 +36,19 @@ final class FabricText {
             ofHosts.getOrDefault(false, List.of()).reversed().forEach(check -> table.row(check.name(), check.detail()));
             parts.add(table.toString());
         }
-        List<List<Finding>> grave = FindingText.groups(run.findings().stream()
+        List<List<Finding>> serious = FindingText.groups(run.findings().stream()
                 .filter(finding -> finding.severity() != Finding.Severity.INFO)
                 .toList());
-        if (!grave.isEmpty()) {
+        if (!serious.isEmpty()) {
             parts.add("");
-            grave.stream()
+            serious.stream()
                     .limit(SHOWN_FINDINGS)
                     .flatMap(group -> FindingText.lines(group).stream())
                     .forEach(line ->
                             parts.add(line.length() > LONGEST_LINE ? line.substring(0, LONGEST_LINE) + "..." : line));
         }
-        if (grave.size() > SHOWN_FINDINGS) {
-            parts.add((grave.size() - SHOWN_FINDINGS) + " more findings are in the --json and --html reports");
+        if (serious.size() > SHOWN_FINDINGS) {
+            parts.add((serious.size() - SHOWN_FINDINGS) + " more findings are in the --json and --html reports");
         }
         parts.addAll(VerdictText.notes(run.findings()));
         return String.join("\n", parts);

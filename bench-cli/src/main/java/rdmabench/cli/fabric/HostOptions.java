@@ -28,20 +28,22 @@ final class HostOptions {
     @Option(
             names = "--hosts",
             paramLabel = "LIST",
-            description = "Such as 'gpu[01-64],spare1' (default: those of the Slurm allocation).")
+            description =
+                    "The hosts to test, such as 'gpu[01-64],spare1' (default: the hosts of the Slurm allocation).")
     private List<String> lists = new ArrayList<>();
 
     @Option(
             names = "--hosts-file",
             paramLabel = "FILE",
-            description = "A host or a list on each line. An MPI host file will do.")
+            description =
+                    "Read the hosts from this file, with a host or a list on each line. An MPI host file works too.")
     private List<Path> files = new ArrayList<>();
 
     @Option(
             names = "--launch",
             paramLabel = "HOW",
             description =
-                    "ssh, slurm, or none where `rdmabench serve` runs already (default: ssh, or slurm for an allocation's hosts).")
+                    "How to start rdmabench on the hosts: ssh, slurm, or none if `rdmabench serve` already runs there (default: ssh with --hosts or --hosts-file, otherwise slurm).")
     private @Nullable Launch launch;
 
     @Mixin

@@ -13,7 +13,7 @@ import rdmabench.os.RunException;
 import rdmabench.spec.Metric;
 
 /**
- * Reads the file that perftest's {@code --out_json} writes. It takes no JSON parser: older releases leave out the
+ * Reads the file that perftest's {@code --out_json} writes. It cannot use a JSON parser: older releases leave out the
  * quotation marks, and newer ones write stray commas.
  */
 public final class PerftestJson {

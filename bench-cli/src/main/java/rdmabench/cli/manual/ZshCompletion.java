@@ -3,7 +3,7 @@ package rdmabench.cli.manual;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** A completion function for zsh, which picocli's bash script cannot be autoloaded as. */
+/** A completion function for zsh. zsh cannot autoload picocli's bash script. */
 final class ZshCompletion {
     private ZshCompletion() {}
 

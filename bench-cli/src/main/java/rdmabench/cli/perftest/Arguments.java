@@ -63,7 +63,10 @@ final class Arguments {
         return arguments;
     }
 
-    /** picocli's own abbreviations go by words, and take no attached value. */
+    /**
+     * Expands abbreviated options as getopt does. picocli abbreviates each word separately, and not with an attached
+     * value.
+     */
     private static String[] withFullNames(List<String> words, Map<String, OptionSpec> options) {
         String[] full = words.toArray(new String[0]);
         for (int i = 0; i < full.length && !full[i].equals("--"); i++) {
@@ -130,7 +133,7 @@ final class Arguments {
     }
 
     Optional<Path> path(Flag flag) {
-        return read(flag, "a file name that the locale can spell", Path::of);
+        return read(flag, "a file name that is valid in this locale", Path::of);
     }
 
     OptionalInt integer(Flag flag) {

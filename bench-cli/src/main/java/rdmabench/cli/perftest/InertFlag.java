@@ -7,7 +7,10 @@ import java.util.List;
 
 /** perftest's options that these commands know but do not act on. One that would change the measurement is refused. */
 enum InertFlag {
-    /** Each switches off something that rdmabench never does, or means nothing to these tests in perftest either. */
+    /**
+     * Accepted and ignored. Each one turns off a feature that rdmabench never uses, or has no effect in perftest
+     * either.
+     */
     HARMLESS("", "-F --CPU-freq,--use_old_post_send,--no_enhanced_reorder"),
     SCALING("is not supported: it always fails in perftest too", "--use_rss"),
     BURST_LATENCY(

@@ -17,7 +17,10 @@ import rdmabench.spec.RunLength;
 import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
 
-/** Turns a session's rows into a document's measurements. The intervals of an endless run add up to one. */
+/**
+ * Turns a session's rows into a document's measurements. The intervals of an endless run are summed into one
+ * measurement.
+ */
 final class MeasurementCollector {
     /** In a shorter slice, one large message would make a visible difference. */
     private static final long SHORTEST_SLICE_NANOS = 25_000_000;
@@ -45,7 +48,7 @@ final class MeasurementCollector {
                 workload.bidirectional() ? spec.control().isClient() : !spec.reversed());
     }
 
-    /** Takes the messages that a run had completed here by a moment. */
+    /** Takes how many messages this end had completed at time {@code nanos}. */
     synchronized void progress(long nanos, long messages) {
         if (lastMessages == 0) {
             startNanos = nanos;

@@ -83,7 +83,7 @@ final class Notices {
                             ? ", the largest frame that --mtu allows"
                             : ", the smallest frame with these headers"));
         }
-        if (ethernet.reception().takesStrangers() && workload.receives(ethernet.role())) {
+        if (ethernet.reception().takesOtherTraffic() && workload.receives(ethernet.role())) {
             warnings.add("every frame that comes in counts as one of the peer's, of " + size + " bytes");
         }
         return warnings;

@@ -30,7 +30,7 @@ final class Printer implements SessionListener {
     private final SessionSpec session;
     private final Workload workload;
     private final ReportOptions options;
-    private final Floors floors;
+    private final MinimumRates minimumRates;
     private final Console console;
     private final BandwidthTable bandwidthTable;
     private final LatencyTable latencyTable;
@@ -46,7 +46,7 @@ final class Printer implements SessionListener {
         this.session = session;
         this.workload = session.test().workload();
         this.options = ReportOptions.read(arguments, workload);
-        this.floors = Floors.read(arguments, session.unit());
+        this.minimumRates = MinimumRates.read(arguments, session.unit());
         this.console = console;
         this.bandwidthTable = new BandwidthTable(
                 session.unit(),
@@ -127,7 +127,7 @@ final class Printer implements SessionListener {
     public void bandwidth(Report report) {
         print(output -> bandwidthTable.row(report, output));
         limitsWereChecked = true;
-        for (String missed : floors.missedBy(report)) {
+        for (String missed : minimumRates.missedBy(report)) {
             limitWasMissed = true;
             console.error(arguments.tool().commandName() + ": " + missed);
         }
@@ -189,7 +189,7 @@ final class Printer implements SessionListener {
     @Override
     public void stopped(boolean here) {
         describe(here ? List.of("", " User stopped traffic") : List.of(" Client closed connection"));
-        if (here && floors.areSet() && !limitsWereChecked) {
+        if (here && minimumRates.areSet() && !limitsWereChecked) {
             limitWasMissed = true;
             console.error(arguments.tool().commandName()
                     + ": stopped before the first row, so the limits were never checked");

@@ -77,7 +77,7 @@ final class SessionOptions {
         } else if (arguments.has(Flag.CM_HANDSHAKE)) {
             method = ControlSpec.Method.CM_HANDSHAKE;
         }
-        ControlSpec.Echoes echoes = new ControlSpec.Echoes(
+        ControlSpec.ComparedOnly comparedOnly = new ControlSpec.ComparedOnly(
                 arguments.hasHarmless("--no_enhanced_reorder"),
                 arguments.has(Flag.DURATION) ? 0 : traffic.iterations());
         return new ControlSpec(
@@ -87,7 +87,7 @@ final class SessionOptions {
                 arguments.has(Flag.IPV6_ADDRESS),
                 arguments.text(Flag.BIND_SOURCE_IP),
                 !arguments.has(Flag.NO_NEGOTIATION),
-                echoes);
+                comparedOnly);
     }
 
     private PortSpec port() {

@@ -186,7 +186,7 @@ final class TrafficOptions {
                 Duration.ofNanos(1000L * arguments.integer(Flag.LATENCY_GAP).orElse(0));
         Optional<Numbers.Scaled> rate = arguments.read(
                 Flag.RATE_LIMIT,
-                "a number, with G for Gb/s or M for MiB/s if you like",
+                "a number, optionally with G for Gb/s or M for MiB/s",
                 text -> Numbers.scaled(text, "GM"));
         if (rate.isEmpty()) {
             return new Pacing(Optional.empty(), gap);

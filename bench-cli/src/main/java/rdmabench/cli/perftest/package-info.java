@@ -1,4 +1,4 @@
-/** perftest's commands: their options, and their output to the byte. */
+/** perftest's commands: their options, and output that matches perftest's byte for byte. */
 @NullMarked
 package rdmabench.cli.perftest;
 

@@ -22,7 +22,7 @@ import rdmabench.spec.Operation;
 
 /** The series that the HTML report draws, with all runs overlaid. */
 final class Charts {
-    /** As many as can be told apart. The tables have the rest. */
+    /** More series than this cannot be told apart. The tables have the rest. */
     private static final int MAX_SERIES = 12;
 
     private static final int MAX_LINKS = 500;

@@ -13,7 +13,7 @@ import rdmabench.cli.Subcommand;
 import rdmabench.model.RunDocument;
 
 /** Renders saved runs. Its status says whether that worked, whatever the runs' verdicts. */
-@Command(name = "report", description = "Show saved runs as text, HTML, JUnit XML or CSV")
+@Command(name = "report", description = "Show saved runs as text, HTML, JUnit XML or CSV.")
 public final class ReportCommand implements Subcommand {
     @Parameters(
             arity = "1..*",
@@ -24,7 +24,7 @@ public final class ReportCommand implements Subcommand {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "text, html, junit or csv (by the name of the output file, or else text).")
+            description = "text, html, junit or csv (default: by the output file's extension, otherwise text).")
     private @Nullable Format format;
 
     @Option(

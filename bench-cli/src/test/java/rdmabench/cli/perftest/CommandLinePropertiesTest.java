@@ -58,7 +58,7 @@ class CommandLinePropertiesTest {
         try {
             Arguments arguments = Arguments.parse(tool, words);
             SessionSpec session = SessionOptions.read(arguments);
-            Floors.read(arguments, session.unit());
+            MinimumRates.read(arguments, session.unit());
             ReportOptions.read(arguments, session.test().workload());
             assertThat(session.test().queues().txDepth())
                     .isBetween(session.test().queues().cqModeration(), 15_000);

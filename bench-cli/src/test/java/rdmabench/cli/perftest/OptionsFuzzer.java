@@ -18,7 +18,7 @@ public final class OptionsFuzzer {
             Arguments arguments = Arguments.parse(Tool.values()[words.size() % Tool.values().length], words);
             // That option would have the fuzzer open any file.
             if (!arguments.has(Flag.PAYLOAD_FILE) && !line.contains("\0")) {
-                Floors.read(arguments, SessionOptions.read(arguments).unit());
+                MinimumRates.read(arguments, SessionOptions.read(arguments).unit());
             }
         } catch (InvalidSpecException | RunException e) {
             assertThat(e.getMessage()).isNotBlank();

@@ -56,7 +56,7 @@ public final class Agent implements Resource {
         welcome = ask(new Command.Hello(Protocol.VERSION, timeout), Answer.Welcome.class);
     }
 
-    /** {@code explanation} gives what the transport has to add once the channel has ended. */
+    /** {@code explanation} gives extra text for the error when the channel ends, such as ssh's standard error. */
     public Agent(String host, Duration timeout, LineChannel channel, Supplier<CompletableFuture<String>> explanation) {
         this.host = host;
         this.timeout = timeout;
@@ -65,7 +65,8 @@ public final class Agent implements Resource {
         channel.whenEnded(what -> {
             var _ = explanation.get().thenAccept(more -> lose(what + more));
         });
-        // The hello's answer has a place before anything can arrive, and the beats start before Jackson is loaded.
+        // Expect the answer before the channel starts, so that it cannot be missed. Send the hello afterwards, so that
+        // heartbeats already flow while Jackson loads.
         long hello = numbers.incrementAndGet();
         welcome = expect(hello, Answer.Welcome.class);
         channel.start(Limits.ANSWER_BYTES, line -> {
@@ -95,7 +96,7 @@ public final class Agent implements Resource {
         }
     }
 
-    /** As the user named it. */
+    /** The host's name, as the user gave it. */
     public String host() {
         return host;
     }
@@ -104,7 +105,10 @@ public final class Agent implements Resource {
         return timeout;
     }
 
-    /** As it was when the agent was reached. The first call waits for that, so start all agents before asking any. */
+    /**
+     * The inventory that the agent sent when it connected. The first call waits for it, so start all agents before
+     * asking any.
+     */
     public Inventory inventory() {
         return welcome().inventory();
     }
@@ -123,7 +127,7 @@ public final class Agent implements Resource {
         return lost;
     }
 
-    /** An agent gives a step up after the timeout, so a later answer means that it hangs. */
+    /** How long to wait for an answer. An agent ends each step within the timeout, so twice that means that it hangs. */
     Duration patience() {
         return timeout.multipliedBy(2);
     }
@@ -176,7 +180,7 @@ public final class Agent implements Resource {
         return result(answer);
     }
 
-    /** Takes an answer that is due. */
+    /** Returns an answer that should have arrived by now. If it has not, the agent counts as lost. */
     <T> T result(CompletableFuture<T> answer) {
         if (!answer.isDone()) {
             throw lose("hangs: it left a command unanswered");
@@ -187,7 +191,7 @@ public final class Agent implements Resource {
         return answer.resultNow();
     }
 
-    /** Returns whether it ended, well or badly, before the deadline. */
+    /** Returns whether the work succeeded or failed before the deadline. */
     static boolean awaitEnd(CompletableFuture<?> work, Deadline deadline) {
         try {
             work.get(deadline.remainingMillis(), TimeUnit.MILLISECONDS);

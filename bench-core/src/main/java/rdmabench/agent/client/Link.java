@@ -54,7 +54,7 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm, Durati
                 .toList();
     }
 
-    /** As {@link #ports}, but never none. */
+    /** Like {@link #ports}, but throws if there are none. */
     public static List<LinkEnd> requirePorts(Agent agent, PortChoice choice) {
         List<LinkEnd> ports = ports(agent, choice);
         if (ports.isEmpty()) {
@@ -109,7 +109,7 @@ public record Link(End a, End b, TrafficClass traffic, boolean throughCm, Durati
                 : Math.min(own, b.info().port().activeMtuBytes());
     }
 
-    /** Whether a host's processors do an adapter's work, so that the rate says nothing of the link. */
+    /** Whether either end is a software device, such as rxe. The rate then measures the CPU, not the link. */
     public boolean isSoftware() {
         return a.info().adapter().software() || b.info().adapter().software();
     }

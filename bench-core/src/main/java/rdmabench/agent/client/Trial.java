@@ -116,7 +116,7 @@ public final class Trial implements Resource {
                         .equals(link.b().info().inventory().hostname());
     }
 
-    /** Brings a run to the start line. Arm several trials and then start them, to have them run together. */
+    /** Prepares a run without starting it. To run several trials together, arm them all and then start them. */
     public void arm(int sizeBytes, RunLength length) {
         longestRun = Limits.longestRun(length, link.a().agent().timeout());
         askAll(
@@ -137,7 +137,7 @@ public final class Trial implements Resource {
         List<Answer.Outcome> outcomes = awaitAll(TestFailure.Stage.TRANSFER, active, running, longestRun);
         LongSummaryStatistics each =
                 outcomes.stream().mapToLong(Answer.Outcome::standstillNanos).summaryStatistics();
-        // Where each end waits for the other, an end also stands still while its peer's thread has no CPU.
+        // In these tests an end also stops when its peer's thread has no CPU. So only a stall at both ends counts.
         standstillNanos =
                 plan.workload().usesReceives() || plan.workload().isPingPong() ? each.getMin() : each.getMax();
         standstills.accept(standstillNanos);
@@ -195,7 +195,7 @@ public final class Trial implements Resource {
         return awaitAll(stage, ends, ask(ends, expected, command), Duration.ZERO);
     }
 
-    /** The far end is asked first, as its command has the longer way to go. */
+    /** The far end is asked first, because its command takes longer to arrive. */
     private static <T extends Answer> List<CompletableFuture<T>> ask(
             List<Link.End> ends, Class<T> expected, IntFunction<Command> command) {
         List<CompletableFuture<T>> answers = new ArrayList<>();

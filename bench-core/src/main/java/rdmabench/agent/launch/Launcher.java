@@ -21,8 +21,8 @@ public final class Launcher {
     public static final List<String> AGENT_ARGUMENTS = List.of("serve", "--stdio");
 
     private static final Pattern HOST = Pattern.compile("\\w[\\w.@:%+-]*|::[0-9a-fA-F:.]+");
-    private static final int LAST_WORDS_CHARS = 400;
-    private static final long LAST_WORDS_MILLIS = 300;
+    private static final int ERROR_TAIL_CHARS = 400;
+    private static final long ERROR_TAIL_MILLIS = 300;
 
     private Launcher() {}
 
@@ -30,17 +30,17 @@ public final class Launcher {
      * Logs in with keys, as a prompt could not be answered.
      *
      * @param ssh the client and its options
-     * @param programs the far host's rdmabench: the first of these paths that is there, or else the last word as it is
+     * @param programs the paths at which to look for rdmabench on the far host. The last one is run without a check
      */
     public static Agent ssh(String host, List<String> ssh, List<String> programs, Duration timeout) {
-        // In a session of its own, ssh outlives a Ctrl-C long enough for the last readings.
+        // setsid keeps Ctrl-C from killing ssh, so that the last counters can still be read.
         List<String> command = new ArrayList<>(List.of("setsid"));
         command.addAll(ssh);
         command.addAll(List.of("-T", "-o", "BatchMode=yes", "--", requireHostName(host), script(programs)));
         return start(host, command, timeout);
     }
 
-    /** Starts a job step that may use all that the allocation has on the host, and shares it with other steps. */
+    /** Starts a job step that may use all of the allocation's CPUs on the host. Other steps may use them too. */
     public static Agent slurm(String host, List<String> programs, Duration timeout) {
         return start(
                 host,
@@ -87,35 +87,35 @@ public final class Launcher {
         } catch (IOException e) {
             throw new AgentException(host, AgentException.Kind.LOST, host + " cannot be reached: " + e.getMessage());
         }
-        CompletableFuture<String> lastWords = CompletableFuture.supplyAsync(
-                () -> lastWords(process), work -> Thread.ofPlatform().daemon().start(work));
+        CompletableFuture<String> errorTail = CompletableFuture.supplyAsync(
+                () -> errorTail(process), work -> Thread.ofPlatform().daemon().start(work));
         LineChannel channel = new LineChannel(
                 process.getInputStream(), process.getOutputStream(), () -> end(process.toHandle()), timeout);
         return new Agent(
                 host,
                 timeout,
                 channel,
-                () -> lastWords.completeOnTimeout("", LAST_WORDS_MILLIS, TimeUnit.MILLISECONDS));
+                () -> errorTail.completeOnTimeout("", ERROR_TAIL_MILLIS, TimeUnit.MILLISECONDS));
     }
 
-    /** The agent ends when its input does. The second signal is for a launcher that is frozen. */
+    /** Stops ssh or srun, which closes the agent's input and so ends the agent. SIGKILL follows in case it is frozen. */
     private static void end(ProcessHandle launcher) {
         launcher.destroy();
         CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(launcher::destroyForcibly);
     }
 
-    private static String lastWords(Process process) {
+    private static String errorTail(Process process) {
         StringBuilder text = new StringBuilder();
-        char[] chunk = new char[LAST_WORDS_CHARS];
+        char[] chunk = new char[ERROR_TAIL_CHARS];
         try (Reader errors = process.errorReader(StandardCharsets.UTF_8)) {
             for (int length = errors.read(chunk); length >= 0; length = errors.read(chunk)) {
-                text.append(chunk, 0, length).delete(0, Math.max(0, text.length() - LAST_WORDS_CHARS));
+                text.append(chunk, 0, length).delete(0, Math.max(0, text.length() - ERROR_TAIL_CHARS));
             }
         } catch (IOException e) {
             text.append(e.getMessage());
         }
         return text.toString().isBlank()
                 ? ""
-                : "; its launcher said: " + text.toString().strip().replaceAll("\\s+", " ");
+                : "; its launcher said:  " + text.toString().strip().replaceAll("\\s+", " ");
     }
 }

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import rdmabench.endpoint.QpAddress;
 import rdmabench.perftest.BinaryKey;
 
-/** Queue pairs' addresses as one word. A coordinator only passes them on, and at hundreds of ports reading them is costly. */
+/** The addresses of a test's QPs as one hexadecimal string. A coordinator only forwards them, so it need not parse them. */
 public final class Addresses {
     public static final String NONE = "";
 

@@ -21,11 +21,11 @@ public final class AgentException extends RunException {
 
     /** What went wrong. */
     public enum Kind {
-        /** It is unreachable, gone or frozen. */
+        /** The agent is unreachable, has exited or is frozen. */
         LOST,
         /** Another coordinator has the port. */
         BUSY,
-        /** The command is past a limit, out of turn, or for a port that is not offered. */
+        /** The command exceeds a limit, comes in the wrong order, or names a port that is not offered. */
         REFUSED,
         NO_MEMORY,
         /** The adapter lacks a feature that the test needs. */

@@ -75,7 +75,7 @@ public sealed interface Answer {
     }
 
     /**
-     * A stretch of an endless run.
+     * What an endless run has done since the last sample.
      *
      * @param longestStallNanos the longest that none of this end's messages completed, counting a stall under way
      * @param delayedNanos how long the loop waited for a CPU or was paused; an upper bound

@@ -15,7 +15,7 @@ import rdmabench.spec.PortSpec;
 import rdmabench.verbs.Mtu;
 
 /**
- * How one end of a test joins the link.
+ * The port, addresses and path settings of one end of a test.
  *
  * @param gidIndex empty on InfiniBand with no routing header
  * @param ipAddress the port's own, for RDMA CM and TCP
@@ -31,14 +31,14 @@ public record Attachment(
         Optional<String> ipAddress,
         boolean throughCm,
         boolean software) {
-    /** Both ends lay out their buffers by these, whatever their processors. */
+    /** Both ends lay out their buffers by these, whatever their real page and cache line sizes are. */
     static final int PAGE_BYTES = 4096;
 
     static final int CACHE_LINE_BYTES = 64;
 
     /** About half a second, as a software device answers only when the scheduler lets it. */
     private static final int SOFTWARE_ACK_TIMEOUT = 17;
-    /** Soft-RoCE reads 7 as endless. */
+    /** Soft-RoCE treats a retry count of 7 as unlimited. */
     private static final int SOFTWARE_RETRY_COUNT = 6;
 
     public PathSpec path() {
@@ -67,7 +67,7 @@ public record Attachment(
         return address(ipAddress.orElse(""), 0);
     }
 
-    /** Takes only a literal, so that a peer cannot make this host look a name up. */
+    /** Accepts only a numeric IP address, so that a peer cannot make this host look a name up. */
     public static InetSocketAddress address(String literal, int servicePort) {
         try {
             return new InetSocketAddress(InetAddress.ofLiteral(literal), servicePort);

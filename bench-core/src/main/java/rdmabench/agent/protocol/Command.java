@@ -15,7 +15,10 @@ public sealed interface Command {
     /** Comes first. {@code timeout} is how long the coordinator or the link may stay silent. */
     record Hello(int protocol, Duration timeout) implements Command {}
 
-    /** Reads a port's counters and events. Like every command that names a port, it keeps other coordinators off it. */
+    /**
+     * Reads a port's counters and events. Like every command that names a port, it reserves the port for this
+     * coordinator.
+     */
     record Observe(String device, int port) implements Command {}
 
     /** Makes one end of a test. Through RDMA CM, the responder then listens for the holder of the secret. */
@@ -27,10 +30,10 @@ public sealed interface Command {
 
     record SetPeerAddresses(long test, String peer) implements Step {}
 
-    /** Is answered when the receives are posted and the loop is warm. */
+    /** Prepares a run. The answer comes when the receives are posted and the loop is compiled. */
     record Arm(long test, int sizeBytes, RunLength length) implements Step {}
 
-    /** Is answered when the run has ended. */
+    /** Starts the prepared run. The answer comes when the run has ended. */
     record Start(long test) implements Step {}
 
     /** Takes what an endless run has done since the last sample. */

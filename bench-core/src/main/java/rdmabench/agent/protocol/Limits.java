@@ -20,7 +20,7 @@ public final class Limits {
     public static final Duration TIMEOUT = Duration.ofHours(1);
     public static final Duration ENDLESS_RUN = Duration.ofDays(31);
     public static final Duration TIMED_RUN = Duration.ofMinutes(1);
-    /** These three are for all the tests that one coordinator has open. */
+    /** This limit and the next two cover all the tests that one coordinator has open. */
     public static final int TESTS = 512;
 
     public static final int QPS = 2048;

@@ -21,7 +21,7 @@ public final class Protocol {
             .addMixIn(MemorySpec.Location.class, Tagged.class)
             .build();
 
-    /** The alternatives of a sealed type go by their names. */
+    /** Writes each subtype of a sealed type with its simple name in a {@code type} member. */
     @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
     private interface Tagged {}
 

@@ -23,7 +23,7 @@ import rdmabench.spec.Transport;
 import rdmabench.spec.Workload;
 
 /**
- * A test as a coordinator orders it. It always runs over RC.
+ * A test that a coordinator asks two agents to run. It always runs over RC.
  *
  * @param sizeBytes the largest message of any of its runs
  * @param length the longest of its runs, which are all of this kind
@@ -111,7 +111,10 @@ public record TestPlan(
         return (long) sizeBytes * queues.qps() * queues.depth();
     }
 
-    /** At least what one end registers. A verified test has a buffer for each message in its two queues. */
+    /**
+     * An upper bound on the memory that one end registers. A verified test has a buffer for each message in its two
+     * queues.
+     */
     public long memoryBytes() {
         long slots = has(Trait.VERIFIED) ? 2L * queues.depth() : 1;
         return 2L * queues.qps() * (slots * (sizeBytes + 2L * Attachment.CACHE_LINE_BYTES) + Attachment.PAGE_BYTES);
@@ -122,7 +125,7 @@ public record TestPlan(
         QueueRequest request = new QueueRequest();
         request.qps = queues.qps();
         request.txDepth = OptionalInt.of(queues.depth());
-        // With few receives, a receiver that is held up for a moment causes retransmissions, which read as loss.
+        // With few receives, a receiver that is held up for a moment causes retransmissions, which look like loss.
         request.rxDepth = OptionalInt.of(Math.max(queues.depth(), Math.min(FEWEST_RECEIVES, deepestQueue & ~1)));
         return new TestSpec(
                         workload(),

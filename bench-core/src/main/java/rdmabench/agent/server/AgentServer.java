@@ -43,9 +43,9 @@ public final class AgentServer implements Resource {
         Protocol.read(Protocol.write(new Protocol.Request(0, new Command.Close(0))), Protocol.Request.class);
     }
 
-    /** Returns when the coordinator has gone, however it went. */
+    /** Returns when the coordinator has disconnected or died. */
     public static void serveStreams(InputStream in, OutputStream out, PortChoice offered) {
-        // Until the hello says otherwise. A coordinator may be busy starting hundreds of agents.
+        // The hello replaces this timeout. It is long because a coordinator may be busy starting hundreds of agents.
         LineChannel channel = new LineChannel(in, out, out, Duration.ofMinutes(1));
         new AgentSession(offered).serve(channel).join();
     }
@@ -61,7 +61,7 @@ public final class AgentServer implements Resource {
                 admit(listener.accept(token, Deadline.NEVER), log);
             } catch (RunException e) {
                 if (!Thread.currentThread().isInterrupted()) {
-                    // Descriptors may have run out, and may come back.
+                    // The process may be out of file descriptors for a moment, so wait and retry.
                     log.accept(String.valueOf(e.getMessage()));
                     Deadline.after(RELEASE_TIME).await();
                 }

@@ -85,7 +85,7 @@ public final class AgentSession implements Resource {
         return released;
     }
 
-    /** A failure is an answer too. */
+    /** A command that fails completes normally, with {@link Answer.Failed}. */
     public CompletableFuture<Answer> execute(Command command) {
         if (closed.get() || !room.tryAcquire()) {
             throw new RejectedExecutionException("more than " + Limits.WAITING_COMMANDS + " commands are waiting");
@@ -107,9 +107,9 @@ public final class AgentSession implements Resource {
             case Command.Connect step -> end(step).connect(step);
             case Command.SetPeerAddresses step -> end(step).setPeerAddresses(step.peer());
             case Command.Arm step -> end(step).arm(step);
-            case Command.Start step -> end(step).round().start();
+            case Command.Start step -> end(step).supervisor().start();
             case Command.Sample step ->
-                CompletableFuture.completedFuture(end(step).round().sample());
+                CompletableFuture.completedFuture(end(step).supervisor().sample());
             case Command.Close step -> closeTest(step.test());
             case Command.TcpListen order ->
                 TcpEnd.listen(tcpJob(order.test(), order.attachment(), order.streams()), order, timeout);
@@ -123,8 +123,8 @@ public final class AgentSession implements Resource {
     private Answer welcome(Command.Hello hello) {
         require(
                 hello.protocol() == Protocol.VERSION,
-                "it speaks version " + Protocol.VERSION + " of the protocol, and the client " + hello.protocol()
-                        + "; install one release on both hosts");
+                "it uses version " + Protocol.VERSION + " of the protocol, and the client " + hello.protocol()
+                        + "; install the same release of rdmabench on both hosts");
         Limits.requireWithin("--timeout", hello.timeout(), Limits.TIMEOUT);
         timeout = hello.timeout();
         inventory = InventoryReader.read(Sysfs.HOST);
@@ -230,7 +230,7 @@ public final class AgentSession implements Resource {
         return released;
     }
 
-    /** Gives a release a moment to finish, even on an interrupted thread. */
+    /** Waits briefly for resources to be released, even on an interrupted thread. */
     public static void awaitRelease(CompletableFuture<?> release) {
         release.handle((_, _) -> true)
                 .completeOnTimeout(false, RELEASE_TIME.toNanos(), TimeUnit.NANOSECONDS)

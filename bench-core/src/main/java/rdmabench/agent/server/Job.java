@@ -44,7 +44,7 @@ final class Job {
         return latest;
     }
 
-    /** From within a step: work that follows its answer, and has none of its own. */
+    /** Called from a step. It queues work that runs after the step's answer is sent, and sends no answer itself. */
     void afterwards(Runnable work) {
         steps.add(new FutureTask<>(work, true));
     }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import rdmabench.agent.protocol.PortBusyException;
 import rdmabench.os.Resource;
 
-/** Keeps the coordinators of one server off each other's ports. */
+/** Reserves each port of a server for one coordinator at a time. */
 final class PortClaims {
     /** A coordinator that has just ended may still be giving its port back. */
     private static final long HANDOVER_MILLIS = 1000;

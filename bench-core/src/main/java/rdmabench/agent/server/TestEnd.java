@@ -47,7 +47,7 @@ final class TestEnd {
     private @Nullable CmId listener;
     private boolean connected;
     private boolean knowsPeer;
-    private @Nullable Round round;
+    private @Nullable RunSupervisor supervisor;
 
     TestEnd(Job job, Command.Open order, TestSpec spec) {
         this.job = job;
@@ -116,26 +116,26 @@ final class TestEnd {
     CompletableFuture<Answer> arm(Command.Arm command) {
         Limits.check(order.plan(), command.length());
         require(!spec.workload().isPassive(order.role()), "this end takes no part in the runs");
-        Round next = new Round(job, command.length(), spec.timeout());
+        RunSupervisor next = new RunSupervisor(job, command.length(), spec.timeout());
         next.follow(job.submit(() -> {
             require(knowsPeer, "the test is not connected");
             return run(requireNonNull(endpoint), command, next);
         }));
-        round = next;
+        supervisor = next;
         return next.armed;
     }
 
-    private Answer run(Endpoint end, Command.Arm command, Round round) {
+    private Answer run(Endpoint end, Command.Arm command, RunSupervisor supervisor) {
         if (spec.workload().metric() == Metric.BANDWIDTH) {
-            BandwidthResult result = end.measureBandwidth(command.sizeBytes(), command.length(), round);
-            return round.outcome(result.sent(), result.steadySamples(), Optional.empty(), List.of());
+            BandwidthResult result = end.measureBandwidth(command.sizeBytes(), command.length(), supervisor);
+            return supervisor.outcome(result.sent(), result.steadySamples(), Optional.empty(), List.of());
         }
-        LatencyResult result = end.measureLatency(command.sizeBytes(), command.length(), round);
+        LatencyResult result = end.measureLatency(command.sizeBytes(), command.length(), supervisor);
         if (order.role() != Role.INITIATOR) {
-            return round.outcome(Optional.empty(), List.of(), Optional.empty(), List.of());
+            return supervisor.outcome(Optional.empty(), List.of(), Optional.empty(), List.of());
         }
         double[] samples = result.samplesNanos(false);
-        return round.outcome(
+        return supervisor.outcome(
                 Optional.empty(),
                 List.of(),
                 Optional.of(Latency.of(result).withSamples(mediansUs(samples))),
@@ -156,8 +156,8 @@ final class TestEnd {
                 .toList();
     }
 
-    Round round() {
-        require(round != null, "the test is not armed");
-        return requireNonNull(round);
+    RunSupervisor supervisor() {
+        require(supervisor != null, "the test is not armed");
+        return requireNonNull(supervisor);
     }
 }

@@ -26,7 +26,8 @@ import rdmabench.spec.Workload;
 import rdmabench.verbs.Mtu;
 
 /** A run with no control connection, which knows of its peer only what arrives: raw Ethernet, or a multicast receiver. */
-record LoneRun(SessionSpec spec, SessionListener listener, BooleanSupplier stopWasRequested) implements Oversight {
+record ConnectionlessRun(SessionSpec spec, SessionListener listener, BooleanSupplier stopWasRequested)
+        implements Oversight {
     void run(CloseStack owned) {
         EthernetSpec ethernet = spec.ethernet().orElse(null);
         Adapter adapter = owned.push(ethernet == null ? Adapter.open(spec.port()) : Adapter.openEthernet(spec.port()));
@@ -55,7 +56,7 @@ record LoneRun(SessionSpec spec, SessionListener listener, BooleanSupplier stopW
         Workload workload = test.workload();
         if (workload.metric() == Metric.LATENCY) {
             LatencyResult result = endpoint.measureLatency(workload.sizeBytes(), this);
-            RunOrder.requireWholeWindow(result, test, Duration.ZERO);
+            RunSequence.requireWholeWindow(result, test, Duration.ZERO);
             listener.latency(result);
             return;
         }

@@ -6,11 +6,11 @@ import java.util.Arrays;
 import rdmabench.control.ControlChannel;
 
 /** Two rdmabench ends swap their inventories, but only if each offers its own. */
-final class Introductions {
+final class InventoryExchange {
     private static final int MAX_BYTES = 1 << 20;
     private static final int PIECE_BYTES = ControlChannel.MAX_MESSAGE_BYTES;
 
-    private Introductions() {}
+    private InventoryExchange() {}
 
     static void exchange(Conversation conversation, String port, SessionListener listener) {
         byte[] own = listener.introduction(port).getBytes(StandardCharsets.UTF_8);

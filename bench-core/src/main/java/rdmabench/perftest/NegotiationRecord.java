@@ -14,7 +14,7 @@ import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
 
 /** The negotiation record: one end's options, as perftest 6.28 and later exchange them. */
-final class Terms {
+final class NegotiationRecord {
     static final int BYTES = 320;
     /** The size in a perftest built without libmlx5. */
     static final int SHORT_BYTES = 312;
@@ -30,30 +30,35 @@ final class Terms {
 
     private final ByteBuffer record;
 
-    Terms(byte[] record) {
+    NegotiationRecord(byte[] record) {
         this.record = ByteBuffer.wrap(record);
     }
 
     /** {@code readLimit} is the device's, and {@code credits} says whether sends are paced by the receiver. */
-    static Terms of(SessionSpec session, TestSpec test, LocalPort port, int readLimit, boolean credits) {
-        Terms terms = new Terms(new byte[BYTES]);
+    static NegotiationRecord of(SessionSpec session, TestSpec test, LocalPort port, int readLimit, boolean credits) {
+        NegotiationRecord terms = new NegotiationRecord(new byte[BYTES]);
         terms.describe(test.workload());
         Workload workload = test.workload();
-        terms.set(Term.UNIT, session.unit() == RateUnit.MEBIBYTES);
-        terms.set(Term.QPS, (long) test.queues().qps() * workload.queuePairsPerStream());
-        terms.set(Term.CM, session.control().method() != ControlSpec.Method.TCP);
-        terms.set(Term.ROLE, session.reversed());
-        terms.set(Term.CM_QPS, session.control().method() == ControlSpec.Method.CM);
-        terms.set(Term.MULTICAST, test.path().multicastGroup().isPresent());
-        terms.set(Term.DUAL_PORT, session.port().dualPort());
-        terms.set(Term.PER_PORT, session.reportsPerPort());
-        terms.set(Term.NO_ENHANCED_REORDER, session.control().echoes().noEnhancedReorder());
+        terms.set(NegotiatedField.UNIT, session.unit() == RateUnit.MEBIBYTES);
+        terms.set(NegotiatedField.QPS, (long) test.queues().qps() * workload.queuePairsPerStream());
+        terms.set(NegotiatedField.CM, session.control().method() != ControlSpec.Method.TCP);
+        terms.set(NegotiatedField.ROLE, session.reversed());
+        terms.set(NegotiatedField.CM_QPS, session.control().method() == ControlSpec.Method.CM);
+        terms.set(NegotiatedField.MULTICAST, test.path().multicastGroup().isPresent());
+        terms.set(NegotiatedField.DUAL_PORT, session.port().dualPort());
+        terms.set(NegotiatedField.PER_PORT, session.reportsPerPort());
+        terms.set(
+                NegotiatedField.NO_ENHANCED_REORDER,
+                session.control().comparedOnly().noEnhancedReorder());
         if (workload.length() instanceof RunLength.Endless) {
-            terms.set(Term.ITERATIONS, session.control().echoes().endlessIterations());
+            terms.set(
+                    NegotiatedField.ITERATIONS, session.control().comparedOnly().endlessIterations());
         }
-        terms.set(Term.VERIFIED_DEPTH, workload.verified() ? test.queues().txDepth() : 0);
-        terms.set(Term.CREDIT_DEPTH, credits ? test.queues().rxDepth() : 0);
-        terms.set(Term.LINK_LAYER, port.linkLayer() == LinkLayer.ETHERNET);
+        terms.set(
+                NegotiatedField.VERIFIED_DEPTH,
+                workload.verified() ? test.queues().txDepth() : 0);
+        terms.set(NegotiatedField.CREDIT_DEPTH, credits ? test.queues().rxDepth() : 0);
+        terms.set(NegotiatedField.LINK_LAYER, port.linkLayer() == LinkLayer.ETHERNET);
         terms.record.putInt(NEEDS_GID_OFFSET, port.needsGid() ? 1 : 0);
         terms.record.putInt(HEARTBEAT_MILLIS_OFFSET, (int)
                 Heartbeat.intervalFor(test.timeout()).toMillis());
@@ -66,7 +71,7 @@ final class Terms {
 
     private void describe(Workload workload) {
         set(
-                Term.CONNECTION,
+                NegotiatedField.CONNECTION,
                 switch (workload.transport()) {
                     case RC -> 0;
                     case UC -> 1;
@@ -75,7 +80,7 @@ final class Terms {
                     case XRC -> 4;
                 });
         set(
-                Term.VERB,
+                NegotiatedField.VERB,
                 switch (workload.operation()) {
                     case SEND -> 0;
                     case SEND_WITH_IMMEDIATE -> 1;
@@ -84,39 +89,39 @@ final class Terms {
                     case READ -> 4;
                     case FETCH_AND_ADD, COMPARE_AND_SWAP -> 5;
                 });
-        set(Term.TEST, workload.metric() == Metric.BANDWIDTH);
-        set(Term.ATOMIC_TYPE, workload.operation() == Operation.FETCH_AND_ADD);
-        set(Term.SIZE, workload.sizeBytes());
-        set(Term.VALIDATION, workload.verified());
-        set(Term.BIDIRECTIONAL, workload.bidirectional());
-        set(Term.MODE, workload.sweep());
-        set(Term.SECONDS, DEFAULT_SECONDS);
+        set(NegotiatedField.TEST, workload.metric() == Metric.BANDWIDTH);
+        set(NegotiatedField.ATOMIC_TYPE, workload.operation() == Operation.FETCH_AND_ADD);
+        set(NegotiatedField.SIZE, workload.sizeBytes());
+        set(NegotiatedField.VALIDATION, workload.verified());
+        set(NegotiatedField.BIDIRECTIONAL, workload.bidirectional());
+        set(NegotiatedField.MODE, workload.sweep());
+        set(NegotiatedField.SECONDS, DEFAULT_SECONDS);
         if (workload.length() instanceof RunLength.Counted counted) {
-            set(Term.ITERATIONS, counted.messagesPerQp());
+            set(NegotiatedField.ITERATIONS, counted.messagesPerQp());
         } else if (workload.length() instanceof RunLength.Timed timed) {
-            set(Term.TIMED, true);
-            set(Term.SECONDS, timed.total().toSeconds());
+            set(NegotiatedField.TIMED, true);
+            set(NegotiatedField.SECONDS, timed.total().toSeconds());
         } else if (workload.length() instanceof RunLength.Endless endless) {
-            set(Term.MODE, ENDLESS_MODE);
-            set(Term.TIMED, true);
-            set(Term.SECONDS, endless.interval().toSeconds());
+            set(NegotiatedField.MODE, ENDLESS_MODE);
+            set(NegotiatedField.TIMED, true);
+            set(NegotiatedField.SECONDS, endless.interval().toSeconds());
         }
     }
 
-    long get(Term term) {
-        return term.isLong() ? record.getLong(term.offset) : record.getInt(term.offset);
+    long get(NegotiatedField field) {
+        return field.isLong() ? record.getLong(field.offset) : record.getInt(field.offset);
     }
 
-    void set(Term term, long value) {
-        if (term.isLong()) {
-            record.putLong(term.offset, value);
+    void set(NegotiatedField field, long value) {
+        if (field.isLong()) {
+            record.putLong(field.offset, value);
         } else {
-            record.putInt(term.offset, (int) value);
+            record.putInt(field.offset, (int) value);
         }
     }
 
-    private void set(Term term, boolean value) {
-        set(term, value ? 1 : 0);
+    private void set(NegotiatedField field, boolean value) {
+        set(field, value ? 1 : 0);
     }
 
     private ByteBuffer hostOrder() {
@@ -137,22 +142,22 @@ final class Terms {
 
     /** Empty unless a time ends the run. */
     Optional<Duration> duration() {
-        return get(Term.TIMED) != 0 && get(Term.MODE) != ENDLESS_MODE
-                ? Optional.of(Duration.ofSeconds(Math.max(0, get(Term.SECONDS))))
+        return get(NegotiatedField.TIMED) != 0 && get(NegotiatedField.MODE) != ENDLESS_MODE
+                ? Optional.of(Duration.ofSeconds(Math.max(0, get(NegotiatedField.SECONDS))))
                 : Optional.empty();
     }
 
-    /** Only in a record of ours. */
+    /** Valid only if the peer is rdmabench. */
     boolean needsGid() {
         return record.getInt(NEEDS_GID_OFFSET) != 0;
     }
 
-    /** Only in a record of ours. Zero if that release sends no heartbeat. */
+    /** Valid only if the peer is rdmabench. Zero if that release sends no heartbeat. */
     Duration heartbeatInterval() {
         return Duration.ofMillis(Math.max(0, record.getInt(HEARTBEAT_MILLIS_OFFSET)));
     }
 
-    /** Only in a record of ours. */
+    /** Valid only if the peer is rdmabench. */
     Duration longestPause() {
         return Duration.ofMillis(Math.clamp(record.getLong(PAUSE_MILLIS_OFFSET), 0, Integer.MAX_VALUE));
     }

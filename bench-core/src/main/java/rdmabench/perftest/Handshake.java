@@ -18,9 +18,9 @@ import rdmabench.verbs.Mtu;
  * @param test the test as it will run
  * @param peerPause the longest that the peer's pacing keeps it silent
  * @param peerDuration how long the peer's run lasts, if it is timed and the peer says so
- * @param heartbeatInterval how often the peer wants a heartbeat; zero if it knows none
+ * @param heartbeatInterval how often the peer wants a heartbeat; zero if the peer does not support heartbeats
  */
-record Greeting(
+record Handshake(
         Version peer,
         Adapter adapter,
         TestSpec test,
@@ -30,7 +30,7 @@ record Greeting(
         Duration heartbeatInterval) {
     private static final int MAX_PAGE_BYTES = 1 << 21;
 
-    static Greeting exchange(
+    static Handshake exchange(
             Conversation conversation, SessionSpec session, Adapter adapter, SessionListener listener) {
         Version offered = session.control().negotiates() ? Version.CURRENT : Version.PLAIN;
         Version peer = parse(conversation.exchange(
@@ -51,13 +51,14 @@ record Greeting(
         Duration heartbeatInterval = Duration.ZERO;
         if (negotiates) {
             Workload workload = test.workload();
-            Terms own = Terms.of(
+            NegotiationRecord own = NegotiationRecord.of(
                     session,
                     test,
                     adapter.firstPort(),
                     adapter.attributes().maxReadsAsTarget(),
                     adapter.usesCreditsFor(workload));
-            Terms theirs = new Negotiation(own, workload, session.role(), peer, pageBytes).run(conversation);
+            NegotiationRecord theirs =
+                    new Negotiation(own, workload, session.role(), peer, pageBytes).run(conversation);
             peerReadLimit = theirs.readLimit();
             peerDuration = theirs.duration();
             if (peer.ours()) {
@@ -67,7 +68,7 @@ record Greeting(
             }
         }
         if (negotiates && peer.ours()) {
-            Introductions.exchange(
+            InventoryExchange.exchange(
                     conversation,
                     AdapterInfo.portName(
                             adapter.device().name(), adapter.firstPort().number()),
@@ -76,7 +77,7 @@ record Greeting(
         conversation.setKeyForm(usesGid, peer);
         boolean choosesGid =
                 session.port().gidIndex().isEmpty() && session.control().method() != ControlSpec.Method.CM;
-        return new Greeting(
+        return new Handshake(
                 new Version(peer.number(), peer.ours() && negotiates),
                 choosesGid && peer.ignoresGidScope()
                         ? adapter.ignoringGidScope(session.port().preferIpv6())

@@ -11,10 +11,10 @@ import rdmabench.spec.RunLength;
 import rdmabench.spec.Workload;
 
 /**
- * Keeps lost UC and UD messages out of a sender's figures: their completions say only that they left. A counted run
- * needs no help, as its receiver fails unless every message arrives.
+ * Keeps lost UC and UD messages out of a sender's figures. A send completion shows only that the message left. A
+ * counted run needs no check, because its receiver fails unless every message arrives.
  */
-record Delivery(Workload workload, Version peer, Conversation conversation, SessionListener listener) {
+record LossCheck(Workload workload, Version peer, Conversation conversation, SessionListener listener) {
     /** The two ends' windows differ slightly in time, so a smaller shortfall does not prove a loss. */
     private static final double SMALLEST_CERTAIN_LOSS = 0.005;
 

@@ -20,19 +20,19 @@ import rdmabench.spec.Workload;
  * The runs of a session, and the barriers and reports between them. A row is passed on only after the exchange that
  * follows its run, so that a peer that failed leaves no result.
  */
-final class RunOrder implements Oversight {
+final class RunSequence implements Oversight {
     /** How much earlier than this end's timer the peer's may run out. */
     private static final Duration END_SKEW = Duration.ofMillis(500);
 
     private final SessionSpec spec;
-    private final Greeting greeting;
+    private final Handshake handshake;
     private final Workload workload;
     private final Conversation conversation;
     private final Endpoint endpoint;
     private final QpAddress firstKey;
     private final SessionListener listener;
     private final BooleanSupplier stopRequested;
-    private final Delivery delivery;
+    private final LossCheck lossCheck;
     private final Heartbeat heartbeat;
     private final boolean passive;
     private final boolean endless;
@@ -42,24 +42,24 @@ final class RunOrder implements Oversight {
     private long verifiedMessages;
     private long verifiedBytes;
 
-    RunOrder(
+    RunSequence(
             SessionSpec spec,
-            Greeting greeting,
+            Handshake handshake,
             Conversation conversation,
             Endpoint endpoint,
             QpAddress firstKey,
             SessionListener listener,
             BooleanSupplier stopRequested) {
         this.spec = spec;
-        this.greeting = greeting;
-        this.workload = greeting.test().workload();
+        this.handshake = handshake;
+        this.workload = handshake.test().workload();
         this.conversation = conversation;
         this.endpoint = endpoint;
         this.firstKey = firstKey;
         this.listener = listener;
         this.stopRequested = stopRequested;
-        this.delivery = new Delivery(workload, greeting.peer(), conversation, listener);
-        this.heartbeat = new Heartbeat(conversation, workload, spec.role(), greeting.heartbeatInterval());
+        this.lossCheck = new LossCheck(workload, handshake.peer(), conversation, listener);
+        this.heartbeat = new Heartbeat(conversation, workload, spec.role(), handshake.heartbeatInterval());
         this.passive = workload.isPassive(spec.role());
         this.endless = workload.length() instanceof RunLength.Endless;
     }
@@ -67,7 +67,7 @@ final class RunOrder implements Oversight {
     void run() {
         // In perftest, every test except send has one more exchange of keys here.
         barriersDue = workload.operation().isSend() ? 0 : 1;
-        delivery.warnIfUnconfirmed(spec.role());
+        lossCheck.warnIfUnconfirmed(spec.role());
         if (passive) {
             awaitPeer();
         } else if (workload.metric() == Metric.LATENCY) {
@@ -89,9 +89,10 @@ final class RunOrder implements Oversight {
         // late.
         conversation.exchangeKey(
                 firstKey,
-                greeting.peerDuration()
+                handshake
+                        .peerDuration()
                         .map(length -> Deadline.after(
-                                length.multipliedBy(2).plus(greeting.test().timeout())))
+                                length.multipliedBy(2).plus(handshake.test().timeout())))
                         .orElse(afterPeersRun()));
         if (workload.metric() == Metric.BANDWIDTH) {
             Report report = exchangeReport(Report.NONE);
@@ -108,7 +109,7 @@ final class RunOrder implements Oversight {
         for (int size : workload.sizes()) {
             barriersDue += workload.usesReceives() ? 1 : 0;
             LatencyResult result = endpoint.measureLatency(size, this);
-            requireWholeWindow(result, greeting.test(), greeting.peerPause());
+            requireWholeWindow(result, handshake.test(), handshake.peerPause());
             if (isLast(size) && !workload.operation().isWrite()) {
                 heartbeat.finish();
                 conversation.exchangeKey(firstKey, afterRun());
@@ -134,7 +135,7 @@ final class RunOrder implements Oversight {
         barriersDue += workload.usesReceives() ? 1 : 0;
         if (workload.bidirectional()
                 && !workload.usesReceives()
-                && !greeting.peer().ours()) {
+                && !handshake.peer().ours()) {
             listener.warning(
                     "a C peer does not report during --run_infinitely, so the rows count only what this end sends");
         }
@@ -156,7 +157,7 @@ final class RunOrder implements Oversight {
             }
             barriersDue += workload.usesReceives() || workload.bidirectional() ? 1 : 0;
 
-            BandwidthResult result = delivery.confirm(endpoint.measureBandwidth(size, this));
+            BandwidthResult result = lossCheck.confirm(endpoint.measureBandwidth(size, this));
             finishHeartbeat(isLast(size));
             verifiedMessages += result.verifiedMessages();
             verifiedBytes += result.verifiedMessages() * size;
@@ -176,7 +177,7 @@ final class RunOrder implements Oversight {
     }
 
     private Runnable concludeOneWay(BandwidthResult result, boolean last) {
-        Report report = Report.own(result, greeting.test());
+        Report report = Report.own(result, handshake.test());
         if (workload.usesReceives() ? workload.sweep() : last) {
             conversation.exchangeKey(firstKey, afterRun());
         }
@@ -187,7 +188,7 @@ final class RunOrder implements Oversight {
     }
 
     private Runnable concludeTwoWay(BandwidthResult result) {
-        Report local = Report.own(result, greeting.test());
+        Report local = Report.own(result, handshake.test());
         if (workload.usesReceives() && workload.length() instanceof RunLength.Timed) {
             return () -> listener.bandwidth(Report.sentAndReceived(result));
         }
@@ -218,13 +219,15 @@ final class RunOrder implements Oversight {
         return workload.bidirectional() ? afterPeersRun() : conversation.deadline();
     }
 
-    /** A peer that knows no heartbeat may be busy for any length of time. The wait still ends if it goes away. */
+    /** A peer without heartbeats may be busy for any length of time. The wait still ends if it goes away. */
     private Deadline afterPeersRun() {
-        return greeting.heartbeatInterval().isZero() ? Deadline.NEVER : conversation.deadlinePlus(greeting.peerPause());
+        return handshake.heartbeatInterval().isZero()
+                ? Deadline.NEVER
+                : conversation.deadlinePlus(handshake.peerPause());
     }
 
     @Override
-    @SuppressWarnings("ThreadPriorityCheck") // The yield only spares the run a disturbance.
+    @SuppressWarnings("ThreadPriorityCheck") // Only the figures depend on the yield, not correctness.
     public void ready() {
         listener.starting();
         for (; barriersDue > 0; barriersDue--) {
@@ -239,7 +242,7 @@ final class RunOrder implements Oversight {
 
     @Override
     public void tick() {
-        heartbeat.tend();
+        heartbeat.service();
     }
 
     @Override
@@ -259,21 +262,21 @@ final class RunOrder implements Oversight {
 
     @Override
     public Duration peerPause() {
-        return greeting.peerPause();
+        return handshake.peerPause();
     }
 
     @Override
     public void interval(BandwidthResult result) {
         if (workload.bidirectional() && workload.usesReceives()) {
             listener.bandwidth(Report.sentAndReceived(result));
-        } else if (workload.bidirectional() && greeting.peer().ours()) {
-            Report local = Report.own(result, greeting.test());
+        } else if (workload.bidirectional() && handshake.peer().ours()) {
+            Report local = Report.own(result, handshake.test());
             Report remote = conversation
                     .exchangeReport(local, spec.unit(), spec.reportsPerPort(), conversation.deadline())
                     .plausible();
             listener.bandwidth(local.plus(remote), local, remote);
         } else {
-            listener.bandwidth(Report.own(result, greeting.test()));
+            listener.bandwidth(Report.own(result, handshake.test()));
         }
         listener.starting();
     }

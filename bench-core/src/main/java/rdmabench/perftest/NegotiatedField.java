@@ -6,7 +6,7 @@ import java.util.List;
  * A field of the negotiation record that the two ends compare. Those from {@link #ROLE} on are rdmabench's own, in
  * bytes that perftest leaves unread.
  */
-enum Term {
+enum NegotiatedField {
     MODE(0, "mode", "one size", "--all", "--run_infinitely"),
     CONNECTION(4, "--connection", "RC", "UC", "UD", "RawEth", "XRC", "DC", "SRD"),
     VERB(8, "verb", "SEND", "SEND_IMM", "WRITE", "WRITE_IMM", "READ", "ATOMIC"),
@@ -39,7 +39,7 @@ enum Term {
     @SuppressWarnings("ImmutableEnumChecker") // List.of gives an immutable list.
     private final List<String> valueNames;
 
-    Term(int offset, String label, String... valueNames) {
+    NegotiatedField(int offset, String label, String... valueNames) {
         this.offset = offset;
         this.label = label;
         this.valueNames = List.of(valueNames);

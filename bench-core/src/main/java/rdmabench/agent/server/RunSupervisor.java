@@ -20,8 +20,11 @@ import rdmabench.result.BandwidthResult;
 import rdmabench.result.Throughput;
 import rdmabench.spec.RunLength;
 
-/** Oversees one run on an agent: holds it at the start line, ends it in time, and follows an endless one. */
-final class Round implements Oversight {
+/**
+ * Supervises one run on an agent. It delays the run until the start command, limits its length, and samples an endless
+ * run.
+ */
+final class RunSupervisor implements Oversight {
 
     final CompletableFuture<Answer> armed = new CompletableFuture<>();
 
@@ -50,7 +53,7 @@ final class Round implements Oversight {
     private long longestGapNanos;
     private long waitedNanosAtSample;
 
-    Round(Job job, RunLength length, Duration timeout) {
+    RunSupervisor(Job job, RunLength length, Duration timeout) {
         this.usualGapNanos = length instanceof RunLength.Endless endless
                 ? 2 * endless.interval().toNanos()
                 : 0;
@@ -58,7 +61,7 @@ final class Round implements Oversight {
         this.longest = Limits.longestRun(length, timeout);
     }
 
-    /** A run that fails before it is ready answers the arming with its failure. */
+    /** If the run fails before it is ready, that failure is the answer to the arm command. */
     void follow(CompletableFuture<Answer> run) {
         outcome = run;
         var _ = run.exceptionally(failure -> {

@@ -5,14 +5,14 @@ import java.util.List;
 import rdmabench.perftest.RateUnit;
 import rdmabench.perftest.Report;
 
-/** The floors of {@code --limit_bw} and {@code --limit_msgrate}. Every row must reach each one that is given. */
-record Floors(double bytesPerSecond, double messagesPerSecond, RateUnit unit) {
-    static Floors read(Arguments arguments, RateUnit unit) {
+/** The minimum rates of {@code --limit_bw} and {@code --limit_msgrate}. Every row must reach each one that is given. */
+record MinimumRates(double bytesPerSecond, double messagesPerSecond, RateUnit unit) {
+    static MinimumRates read(Arguments arguments, RateUnit unit) {
         Numbers.Scaled none = new Numbers.Scaled(0, ' ');
         Numbers.Scaled bandwidth = arguments
                 .read(
                         Flag.LIMIT_BANDWIDTH,
-                        "a number, with G for Gb/s or M for MiB/s if you like",
+                        "a number, optionally with G for Gb/s or M for MiB/s",
                         text -> Numbers.scaled(text, "GM"))
                 .orElse(none);
         Numbers.Scaled rate = arguments
@@ -31,7 +31,7 @@ record Floors(double bytesPerSecond, double messagesPerSecond, RateUnit unit) {
             case 'G' -> 1e9;
             default -> 1e6;
         };
-        return new Floors(bandwidth.value() / given.fromBytes(1), rate.value() * scale, unit);
+        return new MinimumRates(bandwidth.value() / given.fromBytes(1), rate.value() * scale, unit);
     }
 
     boolean areSet() {

@@ -6,16 +6,16 @@ import rdmabench.spec.TestSpec;
 import rdmabench.spec.Workload;
 import rdmabench.verbs.ProtectionDomain;
 
-/** What every part of an endpoint is built on. */
-record Basis(Adapter adapter, ProtectionDomain domain, TestSpec spec, Role role, LinkTerms terms) {
+/** The adapter, protection domain and settings that all parts of an endpoint share. */
+record EndpointContext(Adapter adapter, ProtectionDomain domain, TestSpec spec, Role role, LinkTerms terms) {
     /** Whether sends wait for iWARP's credits, which have memory of their own. */
     boolean usesCredits() {
         return adapter.usesCreditsFor(spec.workload());
     }
 
     /**
-     * Whether each receiver writes its count to its sender. Endless verified writes do so too. Otherwise the sender would
-     * outrun the checking, and the retransmissions that follow would be blamed on the link.
+     * Whether each receiver writes its count to its sender. Endless verified writes do so too. Otherwise the sender
+     * would be faster than the verification, and the retransmissions that follow would be blamed on the link.
      */
     boolean postsCredits() {
         Workload workload = spec.workload();
@@ -26,7 +26,7 @@ record Basis(Adapter adapter, ProtectionDomain domain, TestSpec spec, Role role,
                         && workload.length() instanceof RunLength.Endless);
     }
 
-    /** The reads or atomics that a QP of this end takes at once. */
+    /** The reads or atomics that the peer may have outstanding on one QP of this end. */
     int outstandingReads() {
         if (!spec.workload().operation().fetches()) {
             return 1;
@@ -39,7 +39,7 @@ record Basis(Adapter adapter, ProtectionDomain domain, TestSpec spec, Role role,
         return TransportFamily.of(spec.workload().transport());
     }
 
-    Geometry geometry() {
-        return new Geometry(spec.workload(), spec.queues(), terms, family());
+    BufferLayout layout() {
+        return new BufferLayout(spec.workload(), spec.queues(), terms, family());
     }
 }

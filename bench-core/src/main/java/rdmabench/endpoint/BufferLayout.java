@@ -14,7 +14,7 @@ import rdmabench.verbs.Rotation;
  * message that may be unchecked, and the other holds a fixed pattern. Each message takes that pattern from another
  * offset, so a slot's old contents are never mistaken for the next message. The sender never has to write any bytes.
  */
-record Geometry(Workload workload, QueueSpec queues, LinkTerms terms, TransportFamily family) {
+record BufferLayout(Workload workload, QueueSpec queues, LinkTerms terms, TransportFamily family) {
 
     private static final int PATTERN_STEP = 8;
 
