@@ -35,7 +35,7 @@ public final class Agents implements Testbed, Resource {
 
     private final List<Contact> hosts;
     private final TrafficClass traffic;
-    private final Consumer<String> progress;
+    private final Consumer<Progress> progress;
     private final ConcurrentWrites writes;
     private final LinkHistory history = new LinkHistory();
     private final Map<Integer, Agent> agents = new ConcurrentHashMap<>();
@@ -46,7 +46,7 @@ public final class Agents implements Testbed, Resource {
     /** A host as the user named it, and how to start or reach its agent. */
     public record Contact(String name, Supplier<Agent> agent) {}
 
-    public Agents(List<Contact> hosts, TrafficClass traffic, Expectations expectations, Consumer<String> progress) {
+    public Agents(List<Contact> hosts, TrafficClass traffic, Expectations expectations, Consumer<Progress> progress) {
         this.hosts = hosts;
         this.traffic = traffic;
         this.progress = progress;
@@ -63,7 +63,7 @@ public final class Agents implements Testbed, Resource {
                 return Optional.of(reach(index));
             } finally {
                 starting.release();
-                progress.accept("Reaching the hosts: " + tried.incrementAndGet() + " of " + hosts.size());
+                progress.accept(new Progress(Progress.Stage.REACHING_HOSTS, "Reaching the hosts: " + tried.incrementAndGet() + " of " + hosts.size()));
             }
         });
     }

@@ -40,7 +40,7 @@ public final class Campaign {
 
     private final Testbed testbed;
     private final RunDocument.Builder document;
-    private final Consumer<String> progress;
+    private final Consumer<Progress> progress;
     private final List<Testbed.Site> sites;
     private final List<Finding> findings = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
@@ -73,7 +73,7 @@ public final class Campaign {
         }
     }
 
-    private Campaign(Testbed testbed, RunDocument.Builder document, Consumer<String> progress) {
+    private Campaign(Testbed testbed, RunDocument.Builder document, Consumer<Progress> progress) {
         this.testbed = testbed;
         this.document = document;
         this.progress = progress;
@@ -81,7 +81,7 @@ public final class Campaign {
     }
 
     public static RunDocument execute(
-            Testbed testbed, Plan plan, RunDocument.Builder document, Consumer<String> progress) {
+            Testbed testbed, Plan plan, RunDocument.Builder document, Consumer<Progress> progress) {
         try {
             return new Campaign(testbed, document, progress).run(plan);
         } catch (RunException e) {
@@ -147,7 +147,7 @@ public final class Campaign {
     /** Names the test that runs from now on, such as {@code the write test}. */
     public void begin(String test) {
         step = Optional.of(test);
-        progress.accept("Running " + test);
+        progress.accept(new Progress(Progress.Stage.TEST, "Running " + test));
     }
 
     /** The name last given to {@link #begin}. */
@@ -155,10 +155,9 @@ public final class Campaign {
         return step.orElse("the test");
     }
 
-    /** Empty text clears the line, for a command that prints lines of its own. */
-    public void showProgress(String text) {
-        progress.accept(text);
-    }
+public void showProgress(Progress line) {
+progress.accept(line);
+}
 
     /** Counts these ports as tested. Their counters are judged, and go into the document. */
     public void noteTested(Collection<Port> ports) {

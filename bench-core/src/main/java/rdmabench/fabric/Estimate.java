@@ -5,9 +5,11 @@ import java.util.function.Consumer;
 /** Tells how far a stage has come, and the time that the rest will take at the pace so far. */
 final class Estimate {
     private final long startNanos = System.nanoTime();
-    private final Consumer<String> progress;
+    private final Progress.Stage stage;
+private final Consumer<Progress> progress;
 
-    Estimate(Consumer<String> progress) {
+    Estimate(Progress.Stage stage, Consumer<Progress> progress) {
+this.stage = stage;
         this.progress = progress;
     }
 
@@ -15,10 +17,7 @@ final class Estimate {
         long seconds = shareDone > 0
                 ? (long) Math.ceil((System.nanoTime() - startNanos) / 1e9 * (1 - shareDone) / shareDone)
                 : 0;
-        progress.accept(step
-                + (seconds == 0
-                        ? ""
-                        : ", about " + (seconds < 120 ? seconds + " s" : Math.ceilDiv(seconds, 60) + " min")
-                                + " left"));
-    }
+        String left = seconds < 120 ? seconds + " s" : Math.ceilDiv(seconds, 60) + " min";
+progress.accept(new Progress(stage, seconds == 0 ? step : step + ", about " + left + " left"));
+}
 }

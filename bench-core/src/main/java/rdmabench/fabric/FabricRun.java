@@ -78,7 +78,7 @@ final class FabricRun {
 
     /** The same rounds and retests, from GPU memory to GPU memory. */
     private void gpu(MemorySpec.Location memory) {
-        Consumer<String> shown = text -> campaign.showProgress(text + " (GPU memory)");
+        Consumer<Progress> shown = line -> campaign.showProgress(new Progress(line.stage(), line.text() + " (GPU memory)"));
         Rounds again = new Rounds(testbed, spec, goodRails(), memory, campaign.document(), shown);
         boolean finished = campaign.attempt(again::runAll);
         FaultLocator inGpuMemory = new FaultLocator(again, roster.findings);

@@ -119,10 +119,10 @@ final class FaultLocator {
         doubted.addAll(pair.ends());
     }
 
-    void run(Consumer<String> progress) {
+    void run(Consumer<Progress> progress) {
         // The ports that have passed are proved first, because they are the good partners for the rest.
         prove(end -> evidence.best(end).isPresent(), rounds.spec.parallel(), progress);
-        retestAll(waiting, 1, "Retesting slow pairs", progress);
+        retestAll(waiting, 1, "Retesting slow pairs", new Estimate(Progress.Stage.RETESTS, progress));
         prove(end -> evidence.hasPass(end.port().rail), 1, progress);
         investigateUndecided();
         List<PortDirection.OfHost> hosts = partners.hosts.values().stream()
@@ -139,23 +139,22 @@ final class FaultLocator {
                 .forEach(host -> loadWithGoodHosts(host, evidence::hasMetOwnMark));
     }
 
-    private void prove(Predicate<PortDirection> wanted, int firstWidth, Consumer<String> progress) {
+    private void prove(Predicate<PortDirection> wanted, int firstWidth, Consumer<Progress> progress) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Deque<DirectedPair> pairs = new ArrayDeque<>(partners.toProve(wanted, attempt));
-            retestAll(pairs, firstWidth, "Testing ports at their full rate", progress);
+            retestAll(pairs, firstWidth, "Testing ports at their full rate", new Estimate(Progress.Stage.MORE_PARTNERS, progress));
         }
     }
 
     /** The batches grow while they pass, because a pass counts whatever else was running. */
-    private void retestAll(Deque<DirectedPair> queue, int firstWidth, String stage, Consumer<String> progress) {
-        Estimate estimate = new Estimate(progress);
+    private void retestAll(Deque<DirectedPair> queue, int firstWidth, String step, Estimate estimate) {
         int total = queue.size();
         for (int width = firstWidth; retests < MAX_RETESTS; ) {
             List<DirectedPair> batch = takeBatch(queue, width);
             if (batch.isEmpty()) {
                 break;
             }
-            estimate.show(stage, 1 - (double) (queue.size() + batch.size()) / total);
+            estimate.show(step, 1 - (double) (queue.size() + batch.size()) / total);
             List<Reading> readings = retest(batch);
             readings.forEach(reading -> follow(reading, batch.size() == 1));
             width = Math.clamp(

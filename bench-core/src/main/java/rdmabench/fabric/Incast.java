@@ -45,8 +45,8 @@ final class Incast {
         this.rails = rails.stream().filter(rail -> rail.size() > 2).toList();
     }
 
-    void run(Consumer<String> progress) {
-        Estimate estimate = new Estimate(progress);
+    void run(Consumer<Progress> progress) {
+        Estimate estimate = new Estimate(Progress.Stage.INCAST, progress);
         Map<Integer, List<Target>> hosts = rails.stream()
                 .flatMap(rail -> IntStream.range(0, rail.size()).mapToObj(index -> new Target(rail, index)))
                 .collect(Collectors.groupingBy(target -> target.port().host, TreeMap::new, Collectors.toList()));

@@ -52,7 +52,7 @@ final class Rounds {
     private final Testbed testbed;
     private final MemorySpec.Location memory;
     private final RunDocument.Builder document;
-    private final Consumer<String> progress;
+    private final Consumer<Progress> progress;
     private int savedSlowPairs;
 
     Rounds(
@@ -61,7 +61,7 @@ final class Rounds {
             Map<String, List<Port>> rails,
             MemorySpec.Location memory,
             RunDocument.Builder document,
-            Consumer<String> progress) {
+            Consumer<Progress> progress) {
         this.testbed = testbed;
         this.spec = spec;
         this.rails = rails;
@@ -90,12 +90,12 @@ final class Rounds {
         long stride = Math.ceilDiv(
                 (long) count * rails.values().stream().mapToInt(List::size).sum() / 2, MAX_SAVED_PAIRS);
         // One pair alone shows how many queue pairs these adapters need.
-        progress.accept("Trying one pair");
+        progress.accept(new Progress(Progress.Stage.FIRST_PAIR, "Trying one pair"));
         schedule.round(spec.pattern(), 0).stream()
                 .flatMap(List::stream)
                 .findFirst()
                 .ifPresent(pair -> run(List.of(pair), Testbed.Load.ALONE));
-        Estimate estimate = new Estimate(progress);
+        Estimate estimate = new Estimate(Progress.Stage.ROUNDS, progress);
         for (int round = 0; round < count; round++) {
             List<List<DirectedPair>> batches = Schedule.batches(schedule.round(spec.pattern(), round), spec.parallel());
             for (int batch = 0; batch < batches.size(); batch++) {
@@ -105,7 +105,7 @@ final class Rounds {
             }
         }
         for (List<List<DirectedPair>> round = makeUp(); !round.isEmpty(); round = makeUp()) {
-            progress.accept("Testing the ports that missed a partner");
+            progress.accept(new Progress(Progress.Stage.MORE_PARTNERS, "Testing the ports that missed a partner"));
             Schedule.batches(round, spec.parallel()).forEach(batch -> bothDirections(batch, true));
         }
     }

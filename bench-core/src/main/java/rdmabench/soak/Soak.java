@@ -83,7 +83,7 @@ public final class Soak implements TwoHostPlan.Traffic {
         try (CloseStack running = new CloseStack()) {
             links.forEach(running::push);
             prepare();
-            campaign.showProgress("");
+            campaign.showProgress(Progress.NONE);
             soak(campaign, publish);
         } finally {
             publish.run();

@@ -222,7 +222,7 @@ final class LinkTables {
     private static String result(LinkResult link, List<Finding> findings) {
         return findings.stream()
                 .filter(finding -> finding.severity() != Finding.Severity.INFO
-                        && List.of(link.a(), link.b()).contains(new PortRef(finding.host(), finding.port())))
+                        && List.of(link.a(), link.b()).contains(finding.ref()))
                 .map(Finding::severity)
                 .min(Comparator.naturalOrder())
                 .map(Enum::name)

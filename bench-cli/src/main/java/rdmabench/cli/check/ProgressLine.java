@@ -24,16 +24,15 @@ public final class ProgressLine implements Resource {
                 && Sysfs.HOST.resolve("proc/self/fd/" + descriptor).orElse("").matches("dev/(pts/|tty|console).*");
     }
 
-    /** Empty text clears the line. */
-    public void show(String text) {
+    public void show(Progress progress) {
         if (shown) {
-            console.err().print(ERASE + Console.printable(text));
+            console.err().print(ERASE + Console.printable(progress.text()));
             console.err().flush();
         }
     }
 
     @Override
     public void close() {
-        show("");
+        show(Progress.NONE);
     }
 }

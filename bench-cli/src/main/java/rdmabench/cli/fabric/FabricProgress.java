@@ -8,14 +8,14 @@ import rdmabench.os.Deadline;
 import rdmabench.os.Resource;
 
 /** Progress on standard error: one line that is rewritten on a terminal, and in a job's log a line for each stage and every few seconds. */
-final class FabricProgress implements Consumer<String>, Resource {
+final class FabricProgress implements Consumer<Progress>, Resource {
     private static final Duration LOG_INTERVAL = Duration.ofSeconds(5);
 
     private final Console console;
     private final ProgressLine line;
     private final boolean terminal;
     private Deadline next = Deadline.NEVER;
-    private String stage = "";
+    private Progress.@Nullable Stage stage;
 
     FabricProgress(Console console) {
         this.console = console;
@@ -24,12 +24,11 @@ final class FabricProgress implements Consumer<String>, Resource {
     }
 
     @Override
-    public synchronized void accept(String text) {
-        line.show(text);
-        String firstWord = text.split(" ", 2)[0];
-        if (!terminal && (next.hasPassed() || !firstWord.equals(stage))) {
-            stage = firstWord;
-            console.error(text);
+    public synchronized void accept(Progress progress) {
+line.show(progress);
+if (!terminal && (next.hasPassed() || progress.stage() != stage)) {
+stage = progress.stage();
+console.error(progress.text());
             next = Deadline.after(LOG_INTERVAL);
         }
     }

@@ -88,7 +88,7 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
         info.put("PCIe_relax_order", onOff(connection.test().relaxesOrdering()));
         info.put("ibv_wr_API", "OFF");
         for (Setting setting : settings()) {
-            if (!setting.label().equals("CQE Poll Batch")) {
+            if (setting.inJson()) {
                 info.put(setting.label().replace(' ', '_'), setting.value());
             }
         }
@@ -106,15 +106,19 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
     }
 
     /** A banner line whose JSON key is its label with underscores. */
-    private record Setting(String label, Object value, String unit) {
-        Setting(String label, Object value) {
-            this(label, value, "");
-        }
-    }
+    private record Setting(String label, Object value, String unit, boolean inJson) {
+Setting(String label, Object value) {
+this(label, value, "", true);
+}
+
+static Setting ofBytes(String label, int bytes) {
+return new Setting(label, bytes, "[B]", true);
+}
+}
 
     private List<Setting> settings() {
         List<Setting> settings = queueSettings();
-        settings.add(new Setting("Mtu", connection.mtuBytes(), "[B]"));
+        settings.add(Setting.ofBytes("Mtu", connection.mtuBytes()));
         settings.add(new Setting("Link type", connection.linkLayer() == LinkLayer.ETHERNET ? "Ethernet" : "IB"));
         for (int port = 0; port < connection.gidIndexes().size(); port++) {
             settings.add(new Setting(
@@ -124,7 +128,7 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
         settings.add(
                 workload().operation().fetches()
                         ? new Setting("Outstand reads", connection.outstandingReads())
-                        : new Setting("Max inline data", connection.inlineBytes(), "[B]"));
+                        : Setting.ofBytes("Max inline data", connection.inlineBytes()));
         return settings;
     }
 
@@ -147,7 +151,7 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
         }
         if (workload().metric() == Metric.BANDWIDTH) {
             settings.add(new Setting("CQ Moderation", queues().cqModeration()));
-            settings.add(new Setting("CQE Poll Batch", pollsDynamically ? "Dynamic" : queues().pollBatch()));
+            settings.add(new Setting("CQE Poll Batch", pollsDynamically ? "Dynamic" : queues().pollBatch(), "", false));
         }
         return settings;
     }
