@@ -2,12 +2,12 @@ package rdmabench.cli;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import rdmabench.model.Finding;
+import rdmabench.model.Groups;
 
 /** Findings for a terminal. A finding that holds for many ports is printed once, and names the ports. */
 public final class FindingText {
@@ -70,6 +70,6 @@ public final class FindingText {
     }
 
     private static <K> Map<K, List<Finding>> groupBy(Collection<Finding> findings, Function<Finding, K> key) {
-        return findings.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+        return findings.stream().collect(Groups.by(key));
     }
 }

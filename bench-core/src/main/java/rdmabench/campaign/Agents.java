@@ -63,7 +63,9 @@ public final class Agents implements Testbed, Resource {
                 return Optional.of(reach(index));
             } finally {
                 starting.release();
-                progress.accept(new Progress(Progress.Stage.REACHING_HOSTS, "Reaching the hosts: " + tried.incrementAndGet() + " of " + hosts.size()));
+                progress.accept(new Progress(
+                        Progress.Stage.REACHING_HOSTS,
+                        "Reaching the hosts: " + tried.incrementAndGet() + " of " + hosts.size()));
             }
         });
     }

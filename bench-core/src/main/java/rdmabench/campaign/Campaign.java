@@ -13,18 +13,14 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.diagnosis.CounterFindings;
-import rdmabench.diagnosis.GpuFindings;
-import rdmabench.diagnosis.HostFindings;
 import rdmabench.diagnosis.Verdicts;
 import rdmabench.model.Check;
 import rdmabench.model.CounterChange;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
 import rdmabench.model.HostResult;
-import rdmabench.model.Inventory;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.LinkRate;
-import rdmabench.model.PortScope;
 import rdmabench.model.RunDocument;
 import rdmabench.model.RunEvent;
 import rdmabench.model.Verdict;
@@ -155,32 +151,13 @@ public final class Campaign {
         return step.orElse("the test");
     }
 
-public void showProgress(Progress line) {
-progress.accept(line);
-}
+    public void showProgress(Progress line) {
+        progress.accept(line);
+    }
 
     /** Counts these ports as tested. Their counters are judged, and go into the document. */
     public void noteTested(Collection<Port> ports) {
         tested.addAll(ports);
-    }
-
-    /**
-     * A host's own findings. Warnings about an active port that is not tested are left out, and so are those about GPUs
-     * unless GPU memory is tested.
-     */
-    public static List<Finding> examine(
-            Testbed.Site site, PortScope scope, Collection<LinkEnd> testedPorts, boolean gpu) {
-        Inventory inventory = site.inventory().orElseThrow();
-        List<Finding> found = new ArrayList<>(HostFindings.of(site.host(), inventory, scope));
-        for (LinkEnd end : LinkEnd.all(site.host(), inventory)) {
-            if (end.port().isActive() && testedPorts.stream().noneMatch(end::isSamePortAs)) {
-                found.removeIf(finding -> !finding.fails() && finding.concerns(end));
-            }
-            if (!gpu) {
-                found.removeAll(GpuFindings.of(end));
-            }
-        }
-        return found;
     }
 
     public void add(Collection<Finding> more) {

@@ -12,6 +12,7 @@ import rdmabench.diagnosis.LikeFindings;
 import rdmabench.diagnosis.LinkFindings;
 import rdmabench.diagnosis.Networks;
 import rdmabench.diagnosis.PortRoles;
+import rdmabench.diagnosis.TestedHostFindings;
 import rdmabench.model.Board;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
@@ -150,7 +151,9 @@ final class PortSelection {
         PortScope scope = side.allNeedPartners() || chosen.isEmpty()
                 ? end.scope()
                 : end.scope().only(chosen);
-        return Campaign.examine(end.site(), scope, tested, request.gpu()).stream();
+        return TestedHostFindings.of(
+                end.site().host(), end.site().inventory().orElseThrow(), scope, tested, request.gpu())
+                .stream();
     }
 
     /** The ports that are dead or missing on one host, where an otherwise equal peer has them working. */

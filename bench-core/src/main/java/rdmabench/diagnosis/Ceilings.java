@@ -74,7 +74,7 @@ public final class Ceilings {
                         new WireKey(PortRef.of(first), sending),
                         gbps,
                         "the " + first.port().rate().orElseThrow() + " port of " + PortRef.of(first)));
-        List<PciPath.Hop> hops = end.adapter().pci().map(PciPath::links).orElse(List.of());
+        List<PciPath.Hop> hops = end.pciLinks();
         // Only the lower end of a link identifies it: two root ports can be functions of one slot.
         return Stream.concat(
                 wire.stream(),
@@ -110,9 +110,8 @@ public final class Ceilings {
 
     /** The first hop of a virtual function is its physical function. */
     private static Optional<String> physicalFunction(LinkEnd end) {
-        return end.adapter()
-                .pci()
-                .flatMap(path -> path.links().stream().findFirst())
+        return end.pciLinks().stream()
+                .findFirst()
                 .map(hop ->
                         hop.address().substring(PciPath.slotOf(hop.address()).length()));
     }

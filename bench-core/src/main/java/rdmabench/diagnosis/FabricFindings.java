@@ -2,7 +2,6 @@ package rdmabench.diagnosis;
 
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -10,6 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
+import rdmabench.model.Groups;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortRef;
 
@@ -260,10 +260,7 @@ public final class FabricFindings {
     /** Merges each warning or note that holds in many places into one finding. */
     public static List<Finding> folded(List<Finding> all) {
         return all.stream()
-                .collect(Collectors.groupingBy(
-                        finding -> List.of(finding.severity(), finding.code(), finding.summary()),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
+                .collect(Groups.by(finding -> List.of(finding.severity(), finding.code(), finding.summary())))
                 .values()
                 .stream()
                 .flatMap(alike -> {

@@ -19,7 +19,8 @@ public final class GpuFindings {
         }
         NearestGpu gpu = end.adapter().gpu().get();
         List<Finding> findings = new ArrayList<>();
-        if (gpu.vendor().equals("NVIDIA") && end.inventory().peerMemory().equals(Optional.of(false))) {
+        if (gpu.vendor().equals(NearestGpu.NVIDIA)
+                && end.inventory().peerMemory().equals(Optional.of(false))) {
             findings.add(Fault.NO_PEER_MEMORY.on(
                     end.host(),
                     Optional.empty(),

@@ -31,7 +31,7 @@ final class PcieFindings {
     private PcieFindings() {}
 
     static Optional<Finding> of(LinkEnd end) {
-        List<PciPath.Hop> hops = end.adapter().pci().map(PciPath::links).orElse(List.of());
+        List<PciPath.Hop> hops = end.pciLinks();
         if (hops.isEmpty()) {
             return Optional.empty();
         }
@@ -119,10 +119,7 @@ final class PcieFindings {
     }
 
     private static Optional<String> slotOf(LinkEnd end) {
-        return end.adapter()
-                .pci()
-                .flatMap(path -> path.links().stream().findFirst())
-                .map(hop -> PciPath.slotOf(hop.address()));
+        return end.pciLinks().stream().findFirst().map(hop -> PciPath.slotOf(hop.address()));
     }
 
     private static String evidence(PciPath.Hop hop, double wireGbps) {

@@ -169,7 +169,7 @@ public final class PortFindings {
 
     private void subnets() {
         for (PortInfo.NetInterface own : port.interfaces()) {
-            LinkEnd.all(end.host(), end.inventory()).stream()
+            end.portsOfHost().stream()
                     .filter(other -> other.port().isActive())
                     .flatMap(other -> other.port().interfaces().stream())
                     .filter(other -> own.arpIgnore().orElse(1) == 0
@@ -203,7 +203,7 @@ public final class PortFindings {
         if (port.linkLayer() == LinkLayer.INFINIBAND && rate.lanes() == 1 && !adapter.isEfa()) {
             add(Fault.NARROW_LINK, "the link trained on one lane", "its rate is " + rate, RATE_REMEDY);
         }
-        LinkEnd.all(end.host(), end.inventory()).stream()
+        end.portsOfHost().stream()
                 .filter(other -> other.port().isActive()
                         && other.port().linkLayer() == port.linkLayer()
                         && other.board().equals(end.board()))

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +15,7 @@ import java.util.stream.Stream;
 import rdmabench.model.Board;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
+import rdmabench.model.Groups;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PciPath;
 import rdmabench.model.PortRef;
@@ -107,8 +107,7 @@ public final class RailOutliers {
 
     /** The first item with the commonest key. Of keys that are equally common, that of the greater item wins. */
     public static <T> T commonest(List<T> items, Function<T, ?> key, Comparator<T> order) {
-        Map<Object, List<T>> groups =
-                items.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+        Map<Object, List<T>> groups = items.stream().collect(Groups.by(key));
         return Collections.max(
                         groups.values(),
                         Comparator.<List<T>>comparingInt(List::size).thenComparing(List::getFirst, order))

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +20,7 @@ import rdmabench.diagnosis.FabricFindings;
 import rdmabench.diagnosis.FailureDiagnosis;
 import rdmabench.model.Fault;
 import rdmabench.model.Finding;
+import rdmabench.model.Groups;
 
 /** Groups the fault locator's results by port, host and path, so that each fault gets one finding. */
 final class Blame {
@@ -48,16 +48,13 @@ final class Blame {
     }
 
     private void ports() {
-        Map<Integer, Long> portCounts = rails.values().stream()
-                .flatMap(List::stream)
-                .collect(Collectors.groupingBy(port -> port.host, Collectors.counting()));
+
         locator.badPorts.keySet().stream()
                 .collect(Collectors.groupingBy(end -> end.port().host, TreeMap::new, Collectors.toList()))
                 .forEach((host, ends) -> {
-                    Map<Port, List<PortDirection>> byPort = ends.stream()
-                            .collect(Collectors.groupingBy(
-                                    PortDirection::port, LinkedHashMap::new, Collectors.toList()));
-                    if (byPort.size() > 1 && byPort.size() == portCounts.getOrDefault(host, 0L)) {
+                    Map<Port, List<PortDirection>> byPort = ends.stream().collect(Groups.by(PortDirection::port));
+                    if (byPort.size() > 1
+                            && byPort.size() == locator.partners.portsOf(host).size()) {
                         findings.add(FabricFindings.slowHost(
                                 ends.getFirst().port().end().host(), byPort.size(), directions(ends), readings(ends)));
                     } else {
@@ -103,8 +100,7 @@ final class Blame {
     private void paths() {
         locator.badPaths.stream()
                 .filter(reading -> !locator.isBlamed(reading.pair()))
-                .collect(Collectors.groupingBy(
-                        reading -> reading.pair().from().rail, LinkedHashMap::new, Collectors.toList()))
+                .collect(Groups.by(reading -> reading.pair().from().rail))
                 .forEach((rail, readings) -> findings.add(FabricFindings.slowPaths(rail, readings)));
         locator.undecided.forEach((rail, readings) -> findings.add(
                 !rounds.evidence.hasPass(rail)

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
+import rdmabench.campaign.Progress;
 import rdmabench.campaign.Testbed;
 import rdmabench.diagnosis.CoverageFindings;
 import rdmabench.diagnosis.FabricFindings;
@@ -78,7 +79,8 @@ final class FabricRun {
 
     /** The same rounds and retests, from GPU memory to GPU memory. */
     private void gpu(MemorySpec.Location memory) {
-        Consumer<Progress> shown = line -> campaign.showProgress(new Progress(line.stage(), line.text() + " (GPU memory)"));
+        Consumer<Progress> shown =
+                line -> campaign.showProgress(new Progress(line.stage(), line.text() + " (GPU memory)"));
         Rounds again = new Rounds(testbed, spec, goodRails(), memory, campaign.document(), shown);
         boolean finished = campaign.attempt(again::runAll);
         FaultLocator inGpuMemory = new FaultLocator(again, roster.findings);

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.PortDirection;
+import rdmabench.campaign.Progress;
 import rdmabench.campaign.Reading;
 import rdmabench.model.Finding;
 
@@ -75,9 +76,11 @@ final class FaultLocator {
     /** The bad pairs of the rounds that have not been retested yet. */
     final Deque<DirectedPair> waiting;
 
+    final Partners partners;
+
     private final Rounds rounds;
     private final Evidence evidence;
-    private final Partners partners;
+
     private final Set<DirectedPair> suspects;
     private final Set<DirectedPair> badAlone = new HashSet<>();
 
@@ -142,7 +145,11 @@ final class FaultLocator {
     private void prove(Predicate<PortDirection> wanted, int firstWidth, Consumer<Progress> progress) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Deque<DirectedPair> pairs = new ArrayDeque<>(partners.toProve(wanted, attempt));
-            retestAll(pairs, firstWidth, "Testing ports at their full rate", new Estimate(Progress.Stage.MORE_PARTNERS, progress));
+            retestAll(
+                    pairs,
+                    firstWidth,
+                    "Testing ports at their full rate",
+                    new Estimate(Progress.Stage.MORE_PARTNERS, progress));
         }
     }
 

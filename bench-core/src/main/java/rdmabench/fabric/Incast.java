@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.DoubleSummaryStatistics;
 import java.util.IntSummaryStatistics;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,10 +13,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Port;
+import rdmabench.campaign.Progress;
 import rdmabench.campaign.Reading;
 import rdmabench.diagnosis.Figures;
 import rdmabench.diagnosis.IncastFindings;
 import rdmabench.model.Finding;
+import rdmabench.model.Groups;
 
 /** Makes each port in turn the target of many senders, and keeps the sums and the shares. */
 final class Incast {
@@ -90,7 +91,7 @@ final class Incast {
                 batch.stream().collect(Collectors.groupingBy(DirectedPair::to, Collectors.counting()));
         return rounds.incast(batch).stream()
                 .filter(reading -> reading.failure().isEmpty())
-                .collect(Collectors.groupingBy(reading -> reading.pair().to(), LinkedHashMap::new, Collectors.toList()))
+                .collect(Groups.by(reading -> reading.pair().to()))
                 .values()
                 .stream()
                 .filter(readings -> readings.size()

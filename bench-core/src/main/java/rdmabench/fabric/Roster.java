@@ -12,9 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Port;
 import rdmabench.campaign.Testbed;
@@ -25,10 +23,9 @@ import rdmabench.diagnosis.LikeFindings;
 import rdmabench.diagnosis.Networks;
 import rdmabench.diagnosis.PortRoles;
 import rdmabench.diagnosis.RailOutliers;
-import rdmabench.model.Fault;
+import rdmabench.diagnosis.TestedHostFindings;
 import rdmabench.model.Finding;
 import rdmabench.model.LinkEnd;
-import rdmabench.model.PortRef;
 import rdmabench.spec.MemorySpec;
 
 /** The rails that a fabric test loads, and what the hosts' inventories show to be wrong. */
@@ -158,28 +155,21 @@ final class Roster {
                                 workingPortsByHost.getOrDefault(working.getFirst().host, 0L)));
     }
 
-    /** A rail's finding replaces a host's own finding about the same fault. */
     private void examineHosts(List<Testbed.Site> sites, List<Finding> ofRails) {
-        Set<PortRef> dead = placesOf(ofRails, Fault::preventsTraffic);
-        Set<PortRef> slower = placesOf(ofRails, Fault.RATE_BELOW_PEER::is);
         Map<String, List<LinkEnd>> tested = rails.values().stream()
                 .flatMap(List::stream)
                 .map(Port::end)
                 .collect(Collectors.groupingBy(LinkEnd::host));
-        sites.stream()
+        List<Finding> own = sites.stream()
                 .filter(site -> site.inventory().isPresent())
-                .flatMap(site -> Campaign.examine(
-                        site,
+                .flatMap(site -> TestedHostFindings.of(
+                        site.host(),
+                        site.inventory().orElseThrow(),
                         site.narrow(spec.scope()),
                         tested.getOrDefault(site.host(), List.of()),
                         spec.gpu().isPresent())
                         .stream())
-                .filter(finding -> !(Fault.preventsTraffic(finding) && dead.contains(finding.ref())))
-                .filter(finding -> !(Fault.RATE_BELOW_SIBLING.is(finding) && slower.contains(finding.ref())))
-                .forEach(findings::add);
-    }
-
-    private static Set<PortRef> placesOf(List<Finding> findings, Predicate<Finding> kind) {
-        return findings.stream().filter(kind).map(Finding::ref).collect(Collectors.toSet());
+                .toList();
+        findings.addAll(TestedHostFindings.notReplacedBy(ofRails, own));
     }
 }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.Port;
+import rdmabench.campaign.Progress;
 import rdmabench.campaign.Reading;
 import rdmabench.campaign.Testbed;
 import rdmabench.model.Flow;

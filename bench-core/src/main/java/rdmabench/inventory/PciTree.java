@@ -22,7 +22,8 @@ import rdmabench.os.Sysfs;
 /** The PCIe topology, which sysfs shows as nested folders: a device lies inside each bridge above it. */
 final class PciTree {
     private static final Pattern ADDRESS = Pattern.compile("\\p{XDigit}{4,}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d");
-    private static final Map<String, String> GPU_VENDORS = Map.of("0x10de", "NVIDIA", "0x1002", "AMD");
+    private static final Map<String, String> GPU_VENDORS =
+            Map.of("0x10de", NearestGpu.NVIDIA, "0x1002", NearestGpu.AMD);
     /** What an adapter inside the chipset reports, such as Intel's X722. It limits nothing. */
     private static final PciSpeed NO_REAL_LINK = new PciSpeed(2.5, 1);
 

@@ -80,10 +80,6 @@ public record Finding(
         return new Finding(code, severity, host, port, summary, other, remedy, hints);
     }
 
-    public Finding withRemedy(String other) {
-        return new Finding(code, severity, host, port, summary, evidence, other, hints);
-    }
-
     /** Suggests an option, in the commands that have it. {@code purpose} follows "use OPTION". */
     public Finding withHint(Hint.Option option, String purpose) {
         return new Finding(

@@ -11,9 +11,9 @@ public record Hint(Option option, String purpose) {
     public enum Option {
         DEV("-d"),
         REMOTE_DEV("--remote-dev"),
-        LOOPBACK("--loopback"),
+
         LIKE("--like"),
-        EXPECT_GBPS("--expect-gbps"),
+
         MIN_PERCENT("--min-percent");
 
         private final String flag;

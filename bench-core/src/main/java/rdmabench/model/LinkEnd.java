@@ -55,6 +55,11 @@ public record LinkEnd(String host, Inventory inventory, AdapterInfo adapter, Por
         return adapter.pci().map(path -> PciPath.slotOf(path.address())).orElse(adapter.name());
     }
 
+    /** The PCIe links from the adapter to the CPU; empty if they are unknown. */
+    public List<PciPath.Hop> pciLinks() {
+        return adapter.pci().map(PciPath::links).orElse(List.of());
+    }
+
     /** Every port of this host, this one included. */
     public List<LinkEnd> portsOfHost() {
         return all(host, inventory);

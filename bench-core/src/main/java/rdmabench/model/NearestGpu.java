@@ -17,6 +17,11 @@ public record NearestGpu(
         List<String> path,
         Optional<List<String>> redirecting,
         Optional<PciSpeed> narrowestLink) {
+    /** The values of {@code vendor}, as the document has them. */
+    public static final String NVIDIA = "NVIDIA";
+
+    public static final String AMD = "AMD";
+
     /** What traffic between the two must cross, nearest first. */
     public enum Distance {
         SWITCH("on the same PCIe switch"),

@@ -22,6 +22,7 @@ import rdmabench.agent.client.Link;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.DirectedPair;
 import rdmabench.campaign.LinkRun;
+import rdmabench.campaign.Progress;
 import rdmabench.campaign.Reading;
 import rdmabench.campaign.Testbed;
 import rdmabench.campaign.TwoHostPlan;

@@ -91,10 +91,6 @@ public record TestSpec(
         return new TestSpec(workload, queues, path, memory, other, placement, recording, timeout);
     }
 
-    public TestSpec withRecording(Recording other) {
-        return new TestSpec(workload, queues, path, memory, pacing, placement, other, timeout);
-    }
-
     public TestSpec withMemory(MemorySpec other) {
         return new TestSpec(workload, queues, path, other, pacing, placement, recording, timeout);
     }

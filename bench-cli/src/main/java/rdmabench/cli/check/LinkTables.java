@@ -2,7 +2,6 @@ package rdmabench.cli.check;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
@@ -18,10 +17,10 @@ import rdmabench.document.Variants;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
+import rdmabench.model.Groups;
 import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
-import rdmabench.model.PortRef;
 import rdmabench.model.RunDocument;
 import rdmabench.spec.Operation;
 
@@ -37,7 +36,7 @@ final class LinkTables {
         TextTable table = new TextTable().row("bandwidth", a + " -> " + b, b + " -> " + a, "QPs", "threads");
         link.measurements().stream()
                 .filter(each -> each.bandwidth().isPresent())
-                .collect(Collectors.groupingBy(Row::of, LinkedHashMap::new, Collectors.toList()))
+                .collect(Groups.by(Row::of))
                 .values()
                 .forEach(alike -> table.row(
                         label(alike.getFirst()),

@@ -1,6 +1,7 @@
 package rdmabench.cli.check;
 
 import java.io.PrintStream;
+import rdmabench.campaign.Progress;
 import rdmabench.cli.Console;
 import rdmabench.os.Resource;
 import rdmabench.os.Sysfs;

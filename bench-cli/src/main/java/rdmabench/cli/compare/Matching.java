@@ -8,10 +8,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rdmabench.model.Flow;
+import rdmabench.model.Groups;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
 import rdmabench.model.PortRef;
@@ -29,8 +29,8 @@ final class Matching {
     /** Our own commands choose their size for large messages, so any two sizes from here up match. */
     private static final int LARGE_BYTES = 4096;
 
-    private static final String QPS = "QPs";
-    private static final String STREAMS = "streams";
+    private static final Setting QPS = Setting.ofStreams("QPs");
+    private static final Setting STREAMS = Setting.ofStreams("streams");
 
     /** A log names {@code mlx5_0} where a document names {@code mlx5_0:1}. */
     private static final List<Function<Sample, String>> ENDS = List.of(
@@ -108,16 +108,9 @@ final class Matching {
 
     /** Where our own commands choose the settings, the settings are not compared. */
     private void splitBySettings(Key key, List<Sample> samples) {
-        Stream<String> names = key.test().operation() == Measurement.Verb.TCP
-                ? Stream.of(STREAMS)
-                : hasPerftest
-                        ? Stream.concat(
-                                Stream.of(QPS),
-                                samples.stream().flatMap(sample -> sample.link().settings().keySet().stream()))
-                        : Stream.empty();
-        List<String> varying = names.distinct()
-                .filter(name -> name.equals(STREAMS) || variesInARun(samples, sample -> setting(sample, name)))
-                .toList();
+        List<Setting> varying = key.test().operation() == Measurement.Verb.TCP
+                ? List.of(STREAMS)
+                : hasPerftest ? varyingSettings(samples) : List.of();
         groupBy(samples, sample -> settings(sample, varying)).forEach((settings, part) -> {
             Map<Integer, List<Sample>> byRun = groupBy(part, Sample::run);
             List<Sample> ofLatest = Objects.requireNonNullElse(byRun.remove(latest), List.of());
@@ -126,16 +119,33 @@ final class Matching {
         });
     }
 
-    private static Map<String, String> settings(Sample sample, List<String> names) {
-        return names.isEmpty()
-                ? Map.of()
-                : new TreeMap<>(names.stream().collect(Collectors.toMap(name -> name, name -> setting(sample, name))));
+    private static List<Setting> varyingSettings(List<Sample> samples) {
+        Stream<Setting> ofLinks = samples.stream()
+                .flatMap(sample -> sample.link().settings().keySet().stream())
+                .distinct()
+                .map(Setting::ofLink);
+        return Stream.concat(Stream.of(QPS), ofLinks)
+                .filter(setting -> variesInARun(samples, setting.value()))
+                .toList();
     }
 
-    private static String setting(Sample sample, String name) {
-        return name.equals(QPS) || name.equals(STREAMS)
-                ? String.valueOf(sample.measurement().streams())
-                : sample.link().settings().getOrDefault(name, "default");
+    private static Map<String, String> settings(Sample sample, List<Setting> settings) {
+        Map<String, String> values = new TreeMap<>();
+        settings.forEach(
+                setting -> values.putIfAbsent(setting.label(), setting.value().apply(sample)));
+        return values;
+    }
+
+    /** Something that can tell two runs of one test apart. */
+    private record Setting(String label, Function<Sample, String> value) {
+        static Setting ofStreams(String label) {
+            return new Setting(
+                    label, sample -> String.valueOf(sample.measurement().streams()));
+        }
+
+        static Setting ofLink(String name) {
+            return new Setting(name, sample -> sample.link().settings().getOrDefault(name, "default"));
+        }
     }
 
     /** The samples are in the order of their runs. */
@@ -151,6 +161,6 @@ final class Matching {
     }
 
     private static <K> Map<K, List<Sample>> groupBy(List<Sample> samples, Function<Sample, K> key) {
-        return samples.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+        return samples.stream().collect(Groups.by(key));
     }
 }

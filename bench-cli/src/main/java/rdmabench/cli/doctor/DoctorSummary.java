@@ -6,6 +6,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rdmabench.cli.FindingText;
+import rdmabench.diagnosis.Figures;
 import rdmabench.model.Finding;
 
 /** The reason for {@code doctor}'s verdict. It is one short line, because it serves as a Slurm drain reason. */
@@ -38,14 +39,10 @@ final class DoctorSummary {
     private static String portCounts(List<ExaminedPort> ports) {
         Map<ExaminedPort.Use, Long> counts =
                 ports.stream().collect(Collectors.groupingBy(ExaminedPort::use, TreeMap::new, Collectors.counting()));
-        return count(ports.size(), "port")
+        return Figures.count(ports.size(), "port")
                 + counts.entrySet().stream()
                         .map(entry -> entry.getValue() + " " + entry.getKey().label)
                         .collect(Collectors.joining(", ", " (", ")"));
-    }
-
-    static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
     }
 
     private static String some(Stream<String> names) {

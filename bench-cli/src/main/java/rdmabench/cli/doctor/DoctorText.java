@@ -12,6 +12,7 @@ import rdmabench.cli.HostFacts;
 import rdmabench.cli.TextTable;
 import rdmabench.diagnosis.CounterFindings;
 import rdmabench.diagnosis.CounterKind;
+import rdmabench.diagnosis.Figures;
 import rdmabench.model.AdapterInfo;
 import rdmabench.model.CounterSnapshot;
 import rdmabench.model.Finding;
@@ -44,7 +45,7 @@ record DoctorText(RunDocument run, Inventory inventory, List<ExaminedPort> ports
     }
 
     private String count(Finding.Severity severity, String noun) {
-        return DoctorSummary.count(
+        return Figures.count(
                 run.findings().stream()
                         .filter(finding -> finding.severity() == severity)
                         .count(),
@@ -115,13 +116,11 @@ record DoctorText(RunDocument run, Inventory inventory, List<ExaminedPort> ports
         Map<String, Long> risen = CounterFindings.aboveZero(counters, CounterFindings::isTrouble);
         String judged = known == 0
                 ? "none known"
-                : risen.isEmpty()
-                        ? "0 in " + DoctorSummary.count(known, "known counter")
-                        : CounterFindings.describe(risen);
+                : risen.isEmpty() ? "0 in " + Figures.count(known, "known counter") : CounterFindings.describe(risen);
         return judged
                 + (notUnderstood == 0
                         ? ""
-                        : "; " + DoctorSummary.count(notUnderstood, "other counter")
+                        : "; " + Figures.count(notUnderstood, "other counter")
                                 + " not judged (--json has every value)");
     }
 }

@@ -2,6 +2,8 @@ package rdmabench.cli.fabric;
 
 import java.time.Duration;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import rdmabench.campaign.Progress;
 import rdmabench.cli.Console;
 import rdmabench.cli.check.ProgressLine;
 import rdmabench.os.Deadline;
@@ -25,10 +27,10 @@ final class FabricProgress implements Consumer<Progress>, Resource {
 
     @Override
     public synchronized void accept(Progress progress) {
-line.show(progress);
-if (!terminal && (next.hasPassed() || progress.stage() != stage)) {
-stage = progress.stage();
-console.error(progress.text());
+        line.show(progress);
+        if (!terminal && (next.hasPassed() || progress.stage() != stage)) {
+            stage = progress.stage();
+            console.error(progress.text());
             next = Deadline.after(LOG_INTERVAL);
         }
     }

@@ -107,14 +107,14 @@ record Banner(SessionSpec session, Connection connection, boolean pollsDynamical
 
     /** A banner line whose JSON key is its label with underscores. */
     private record Setting(String label, Object value, String unit, boolean inJson) {
-Setting(String label, Object value) {
-this(label, value, "", true);
-}
+        Setting(String label, Object value) {
+            this(label, value, "", true);
+        }
 
-static Setting ofBytes(String label, int bytes) {
-return new Setting(label, bytes, "[B]", true);
-}
-}
+        static Setting ofBytes(String label, int bytes) {
+            return new Setting(label, bytes, "[B]", true);
+        }
+    }
 
     private List<Setting> settings() {
         List<Setting> settings = queueSettings();

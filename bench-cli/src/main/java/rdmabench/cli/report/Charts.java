@@ -7,12 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rdmabench.document.Json;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Flow;
+import rdmabench.model.Groups;
 import rdmabench.model.Latency;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
@@ -64,7 +64,7 @@ final class Charts {
                         (runs.size() > 1 ? run.name() + ": " : "") + (severalPairs ? Wording.rail(link) + ": " : "");
                 link.measurements().stream()
                         .sorted(Comparator.comparingInt(Measurement::sizeBytes))
-                        .collect(Collectors.groupingBy(Charts::keyOf, LinkedHashMap::new, Collectors.toList()))
+                        .collect(Groups.by(Charts::keyOf))
                         .forEach((key, sizes) -> groups.add(new Group(
                                 owner + Wording.series(sizes.getFirst()) + ", " + Wording.direction(link, key.flow()),
                                 owner,

@@ -3,7 +3,6 @@ package rdmabench.cli.report;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import rdmabench.model.Ceiling;
 import rdmabench.model.Finding;
 import rdmabench.model.Flow;
+import rdmabench.model.Groups;
 import rdmabench.model.HostResult;
 import rdmabench.model.LinkResult;
 import rdmabench.model.Measurement;
@@ -71,8 +71,7 @@ record HeatMap(List<String> rails, List<Block> blocks, List<Matrix> matrices, St
                         Sample::rail, sample -> sample.ceiling().orElse(fastest), Math::max));
         ToDoubleFunction<Sample> percent =
                 sample -> sample.gbps() < 0 ? -1 : 100 * sample.gbps() / ceilings.getOrDefault(sample.rail(), fastest);
-        Map<String, List<Sample>> byRail =
-                samples.stream().collect(Collectors.groupingBy(Sample::rail, LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<Sample>> byRail = samples.stream().collect(Groups.by(Sample::rail));
         List<String> rails = List.copyOf(byRail.keySet());
         List<String> hosts = run.hosts().stream().map(HostResult::name).toList();
         Map<Place, Sample> best = new HashMap<>();

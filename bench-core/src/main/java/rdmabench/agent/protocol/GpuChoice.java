@@ -40,7 +40,9 @@ public final class GpuChoice {
                         .address()
                 : wanted.device();
         GpuVendor vendor =
-                nearest.filter(gpu -> gpu.vendor().equals("AMD")).isPresent() ? GpuVendor.ROCM : GpuVendor.CUDA;
+                nearest.filter(gpu -> gpu.vendor().equals(NearestGpu.AMD)).isPresent()
+                        ? GpuVendor.ROCM
+                        : GpuVendor.CUDA;
         return spec.withMemory(spec.memory().at(new MemorySpec.GpuMemory(vendor, device, wanted.sharing(), false)));
     }
 }
