@@ -32,8 +32,22 @@ class FindingsTest {
 
     /** What each of these files says only after the user gave the option, or only in a test of two hosts. */
     private static final Map<String, Set<String>> GUARDED = Map.of(
-            "Judge.java", Set.of("--expect-gbps", "--max-latency-us"),
-            "PortSelection.java", Set.of("--loopback"));
+            "Judge.java",
+            Set.of("--expect-gbps", "--max-latency-us"),
+            "Expectations.java",
+            Set.of("--max-latency-us"),
+            "TrafficFindings.java",
+            Set.of("--gpu"),
+            "PortSelection.java",
+            Set.of("--loopback"));
+
+    /** The rules in {@code diagnosis} that are not about an inventory or counters, and the commands that run them. */
+    private static final Map<String, List<String>> RUN_BY = Map.of(
+            "FabricFindings.java", List.of("fabric"),
+            "IncastFindings.java", List.of("fabric"),
+            "SoakFindings.java", List.of("soak"),
+            "CoverageFindings.java", List.of("check", "soak", "fabric"),
+            "TrafficFindings.java", List.of("check", "soak", "fabric"));
 
     @Test
     void theManualListsEachCodeOnceWithItsSeverity() throws IOException {
@@ -113,9 +127,10 @@ class FindingsTest {
         if (List.of("check", "soak", "fabric").contains(folder)) {
             return List.of(folder);
         }
-        return folder.equals("diagnosis") && file.toString().matches(".*(Findings|InactivePorts)\\.java")
+        List<String> usual = folder.equals("diagnosis") && file.toString().matches(".*(Findings|InactivePorts)\\.java")
                 ? List.of("check", "soak", "fabric", "doctor", "perftest")
                 : List.of("check", "soak", "fabric");
+        return RUN_BY.getOrDefault(file.getFileName().toString(), usual);
     }
 
     /** The perftest commands have none of these options. Their -d takes one device, and no list. */
