@@ -67,9 +67,9 @@ final class BandwidthTest implements Resource {
 
     /** Brings a run to the start line. Arm several tests and then start them, to have them run at the same time. */
     void arm(Duration window) {
-        if (longestCount == 0) {
-            runTrial(FEWEST_MESSAGES);
-        }
+        if (longestCount == 0) { runTrial(FEWEST_MESSAGES);
+// Ports that have already carried a full load are not tried a second time.
+if (large && ceilingGbps > 0 && estimatedGbps * TRIAL_DOUBT >= ceilingGbps) { expect(tested.history().bestGbps(tested.pair())); } }
         for (long count = countFor(window); count > longestCount * MAX_GROWTH; count = countFor(window)) {
             runTrial(Math.min(longestCount * MAX_GROWTH, Math.max(2 * longestCount, 4 * count / MAX_GROWTH)));
         }

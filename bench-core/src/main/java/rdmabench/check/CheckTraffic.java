@@ -1,5 +1,9 @@
 package rdmabench.check;
 
+import java.util.HashSet;
+import java.util.Set;
+import rdmabench.model.Board;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,7 +24,7 @@ import rdmabench.spec.MemorySpec;
 /** The measurements of {@code check}: each link alone, and then all of them together. */
 public final class CheckTraffic implements TwoHostPlan.Traffic {
     /** With several links, each is measured for this fraction of the usual time. */
-    private static final double SHORTER = 0.35;
+    private static final double SHORTER = 0.25;
 
     /** No path inside a data centre takes this long one way. It is 10 km of fibre. */
     private static final double LONG_LINK_US = 50;
@@ -47,11 +51,12 @@ public final class CheckTraffic implements TwoHostPlan.Traffic {
     public void run(Campaign campaign, List<LinkRun> links) {
         boolean severalAtOnce = links.stream().filter(run -> !run.sharesPort()).count() > 1;
         Optional<Duration> eachWay = duration.map(length -> length.dividedBy(2));
-        for (LinkRun run : links) {
+        Set<Board> boards = new HashSet<>();
+for (LinkRun run : links) {
             LinkTests tests = new LinkTests(campaign, run, links.size() > 1 ? SHORTER : 1, links.size() > 1);
             alone.add(tests);
             run.attempt(() -> {
-                tests.measure(eachWay.filter(_ -> !severalAtOnce || run.sharesPort()));
+                tests.measure(eachWay.filter(_ -> !severalAtOnce || run.sharesPort()), boards.add(run.link().a().info().board()));
                 gpu.ifPresent(memory -> GpuTraffic.run(tests, memory));
             });
         }

@@ -79,8 +79,13 @@ final class LinkTests {
                                 >= run.judge(flow).passMarkGbps());
     }
 
-    /** {@code sustained} is how long to run large writes each way, if not briefly. */
-    void measure(Optional<Duration> sustained) {
+    /**
+ * Runs the tests.
+ *
+ * @param sustained how long to run large writes each way, if not briefly
+ * @param firstOfBoard whether to take the figures that describe an adapter and judge nothing, such as its message rate
+ */
+void measure(Optional<Duration> sustained, boolean firstOfBoard) {
         // The round trip sizes the queues and the runs of the other tests.
         Latencies.Result read = latency(Operation.READ);
         if (read instanceof Latencies.Measured measured) {
@@ -93,19 +98,13 @@ final class LinkTests {
         twoWayWrites();
         boolean atomics =
                 run.link().ends().stream().allMatch(end -> end.info().adapter().supportsAtomics());
-        messageRate(Operation.WRITE);
-        if (atomics) {
-            messageRate(Operation.FETCH_AND_ADD);
-        }
-        record(Operation.WRITE, latency(Operation.WRITE));
-        record(Operation.SEND, latency(Operation.SEND));
-        record(Operation.READ, read);
-        if (atomics) {
-            record(Operation.FETCH_AND_ADD, latency(Operation.FETCH_AND_ADD));
-        } else {
-            run.skip("atomics", "an adapter does not support them");
-        }
-    }
+if (firstOfBoard) { messageRate(Operation.WRITE); }
+if (firstOfBoard && atomics) { messageRate(Operation.FETCH_AND_ADD); }
+record(Operation.WRITE, latency(Operation.WRITE));
+if (firstOfBoard || run.judge(Flow.A_TO_B).judgesLatency()) { record(Operation.SEND, latency(Operation.SEND)); }
+record(Operation.READ, read);
+if (!atomics) { run.skip("atomics", "an adapter does not support them"); } else if (firstOfBoard) { record(Operation.FETCH_AND_ADD, latency(Operation.FETCH_AND_ADD)); }
+}
 
     private void writes(Flow flow, Optional<Duration> sustained) {
         begin("the write test");

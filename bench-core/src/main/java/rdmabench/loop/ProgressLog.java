@@ -12,7 +12,7 @@ import rdmabench.os.Clock;
  * long run that of every so many windows.
  */
 public final class ProgressLog {
-    private static final int STEPS = 4096;
+    private static final int STEPS = 1024;
     private static final int FIELDS = 4;
     private static final int FEWEST_STREAM_WINDOWS = 16;
 
