@@ -3,6 +3,7 @@ package rdmabench.campaign;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.Trial;
@@ -24,6 +25,7 @@ final class BandwidthTest implements Resource {
     private static final int MAX_GROWTH = 64;
 
     private static final int FEWEST_MESSAGES = 4;
+    private static final int FEWEST_AGREEING = 3;
 
     /** A trial run reads low. One within this factor of the ceiling stands for the ceiling. */
     private static final int TRIAL_DOUBT = 4;
@@ -67,9 +69,13 @@ final class BandwidthTest implements Resource {
 
     /** Brings a run to the start line. Arm several tests and then start them, to have them run at the same time. */
     void arm(Duration window) {
-        if (longestCount == 0) { runTrial(FEWEST_MESSAGES);
-// Ports that have already carried a full load are not tried a second time.
-if (large && ceilingGbps > 0 && estimatedGbps * TRIAL_DOUBT >= ceilingGbps) { expect(tested.history().bestGbps(tested.pair())); } }
+        if (longestCount == 0) {
+            runTrial(FEWEST_MESSAGES);
+            // Ports that have already carried a full load are not tried a second time.
+            if (large && ceilingGbps > 0 && estimatedGbps * TRIAL_DOUBT >= ceilingGbps) {
+                expect(tested.history().bestGbps(tested.pair()));
+            }
+        }
         for (long count = countFor(window); count > longestCount * MAX_GROWTH; count = countFor(window)) {
             runTrial(Math.min(longestCount * MAX_GROWTH, Math.max(2 * longestCount, 4 * count / MAX_GROWTH)));
         }
@@ -113,7 +119,10 @@ if (large && ceilingGbps > 0 && estimatedGbps * TRIAL_DOUBT >= ceilingGbps) { ex
                 .toList();
         Bandwidth bandwidth = Rate.sumOf(flows);
         if (plan.operation().isSend()) {
-            bandwidth = notAboveWholeRun(bandwidth, outcomes.getFirst().sent().orElseThrow());
+            Bandwidth all = bandwidth;
+            bandwidth = agreeingSamples(flows.getFirst())
+                    .orElseGet(() ->
+                            notAboveWholeRun(all, outcomes.getFirst().sent().orElseThrow()));
         }
         estimatedGbps = bandwidth.gbps() / flows.size();
         int side = IntStream.range(0, outcomes.size())
@@ -129,13 +138,27 @@ if (large && ceilingGbps > 0 && estimatedGbps * TRIAL_DOUBT >= ceilingGbps) { ex
     }
 
     /**
-     * A send completes only once the receiver has taken it. If the receiver was held up when the steady part began, its backlog
-     * counts there with none of its time. The rate of the whole run, less the one round trip in it, has no such error.
+     * A send completes only once the receiver has taken it. So a receiver that waited for a CPU makes one sample too low, and
+     * its backlog makes another too high. If most samples agree, they are the link's rate.
      */
+    private static Optional<Bandwidth> agreeingSamples(List<Throughput> samples) {
+        double median = samples.stream()
+                .mapToDouble(Throughput::messagesPerSecond)
+                .sorted()
+                .toArray()[samples.size() / 2];
+        List<Throughput> agreeing = samples.stream()
+                .filter(sample -> Math.abs(sample.messagesPerSecond() - median) <= Rate.STEADY_SPREAD / 2 * median)
+                .toList();
+        return agreeing.size() >= FEWEST_AGREEING && 2 * agreeing.size() > samples.size()
+                ? Optional.of(Rate.sumOf(List.of(agreeing)))
+                : Optional.empty();
+    }
+
+    /** No backlog can raise the rate of the whole run, less the one round trip in it. */
     private Bandwidth notAboveWholeRun(Bandwidth steady, Throughput whole) {
         long nanos = Math.max(whole.windowNanos() - roundTripNanos, whole.windowNanos() / 2);
         Bandwidth bound = Bandwidth.of(new Throughput(whole.sizeBytes(), whole.messages(), nanos, 0, 0));
-        return bound.gbps() * (1 + Rate.STEADY_SPREAD / 4) < steady.gbps() ? bound : steady;
+        return bound.gbps() < steady.gbps() ? bound : steady;
     }
 
     /** One whole run. Where the ceiling is unknown, a run that turns out much too short is taken again. */

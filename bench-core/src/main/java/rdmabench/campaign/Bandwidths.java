@@ -17,6 +17,9 @@ public final class Bandwidths {
     /** The most retests of a low figure that a busy CPU may explain. */
     private static final int DISTURBED_RETESTS = 4;
 
+    /** The most retests of a figure that passes, but whose samples disagree. */
+    private static final int UNSTEADY_RETESTS = 2;
+
     private static final Duration SUSTAINED_RUN = Duration.ofSeconds(1);
 
     private Bandwidths() {}
@@ -57,13 +60,13 @@ public final class Bandwidths {
             boolean large = plan.sizeBytes() > tested.link().mtuBytes();
             for (int retest = 0; large && retest < DISTURBED_RETESTS; retest++) {
                 boolean low = best.gbps() < markGbps && (retest == 0 || last.mayBeStarved(markGbps));
-                boolean doubtful = retest == 0 && markGbps > 0 && (last.stalled() || last.isUnsteady());
+                boolean doubtful = retest < UNSTEADY_RETESTS && markGbps > 0 && (last.stalled() || last.isUnsteady());
                 if (!low && !doubtful) {
                     break;
                 }
                 // A thread that has no CPU sees the last completion late. That matters less in a longer run.
                 last = test.run(window.multipliedBy(retest + 1L));
-                best = best.orFaster(last);
+                best = !last.isUnsteady() && !last.stalled() && last.gbps() >= markGbps ? last : best.orFaster(last);
             }
             if (large) {
                 poster.noteRate(plan, best.gbps());

@@ -63,9 +63,11 @@ final class LinkHistory {
     }
 
     /** The higher of the last rates of the pair's two directions. */
-double bestGbps(DirectedPair pair) { return Math.max(lastGbps(pair), lastGbps(pair.reversed())); }
+    double bestGbps(DirectedPair pair) {
+        return Math.max(lastGbps(pair), lastGbps(pair.reversed()));
+    }
 
-/** A pair passed only with more QPs, so the other pairs get as many. */
+    /** A pair passed only with more QPs, so the other pairs get as many. */
     void noteNeedsWide() {
         wide = true;
     }

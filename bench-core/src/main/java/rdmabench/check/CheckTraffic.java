@@ -1,23 +1,22 @@
 package rdmabench.check;
 
-import java.util.HashSet;
-import java.util.Set;
-import rdmabench.model.Board;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import rdmabench.agent.protocol.Limits;
 import rdmabench.campaign.Campaign;
 import rdmabench.campaign.LinkRun;
 import rdmabench.campaign.Testbed;
 import rdmabench.campaign.TwoHostPlan;
 import rdmabench.diagnosis.Figures;
+import rdmabench.model.Board;
 import rdmabench.model.Flow;
 import rdmabench.spec.MemorySpec;
 
@@ -25,9 +24,6 @@ import rdmabench.spec.MemorySpec;
 public final class CheckTraffic implements TwoHostPlan.Traffic {
     /** With several links, each is measured for this fraction of the usual time. */
     private static final double SHORTER = 0.25;
-
-    /** No path inside a data centre takes this long one way. It is 10 km of fibre. */
-    private static final double LONG_LINK_US = 50;
 
     private static final double FIBRE_US_PER_KM = 4.9;
 
@@ -52,11 +48,13 @@ public final class CheckTraffic implements TwoHostPlan.Traffic {
         boolean severalAtOnce = links.stream().filter(run -> !run.sharesPort()).count() > 1;
         Optional<Duration> eachWay = duration.map(length -> length.dividedBy(2));
         Set<Board> boards = new HashSet<>();
-for (LinkRun run : links) {
+        for (LinkRun run : links) {
             LinkTests tests = new LinkTests(campaign, run, links.size() > 1 ? SHORTER : 1, links.size() > 1);
             alone.add(tests);
             run.attempt(() -> {
-                tests.measure(eachWay.filter(_ -> !severalAtOnce || run.sharesPort()), boards.add(run.link().a().info().board()));
+                tests.measure(
+                        eachWay.filter(_ -> !severalAtOnce || run.sharesPort()),
+                        boards.add(run.link().a().info().board()));
                 gpu.ifPresent(memory -> GpuTraffic.run(tests, memory));
             });
         }
@@ -105,10 +103,8 @@ for (LinkRun run : links) {
     @Override
     public Optional<String> remark() {
         return alone.stream()
-                .filter(tests -> !tests.run.link().isSoftware())
-                .flatMap(tests -> tests.oneWayUs().stream())
+                .flatMap(tests -> tests.longLinkUs().stream())
                 .max(Comparator.naturalOrder())
-                .filter(us -> us > LONG_LINK_US)
                 .map(us -> "the latency is " + Figures.of(us / 1e3) + " ms one way, as on about "
                         + Figures.rounded(us / FIBRE_US_PER_KM) + " km of fibre");
     }

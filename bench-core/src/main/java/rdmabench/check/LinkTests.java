@@ -37,6 +37,9 @@ final class LinkTests {
     /** Reads that come within this factor of their limit are taken to be held by it. */
     private static final double NEAR_READ_LIMIT = 1.25;
 
+    /** No path inside a data centre takes this long one way. It is 10 km of fibre. */
+    private static final double LONG_LINK_US = 50;
+
     final LinkRun run;
 
     /** The directions in which large writes were measured. */
@@ -67,9 +70,9 @@ final class LinkTests {
         return shortened(WRITE_WINDOW);
     }
 
-    /** Half of the shortest read. */
-    Optional<Double> oneWayUs() {
-        return oneWayUs;
+    /** The one-way latency, which is half of the shortest read, if the link is longer than a data centre. */
+    Optional<Double> longLinkUs() {
+        return oneWayUs.filter(us -> us > LONG_LINK_US && !run.link().isSoftware());
     }
 
     boolean writesPassed() {
@@ -80,12 +83,12 @@ final class LinkTests {
     }
 
     /**
- * Runs the tests.
- *
- * @param sustained how long to run large writes each way, if not briefly
- * @param firstOfBoard whether to take the figures that describe an adapter and judge nothing, such as its message rate
- */
-void measure(Optional<Duration> sustained, boolean firstOfBoard) {
+     * Runs the tests.
+     *
+     * @param sustained how long to run large writes each way, if not briefly
+     * @param firstOfBoard whether to take the figures that describe an adapter and judge nothing, such as its message rate
+     */
+    void measure(Optional<Duration> sustained, boolean firstOfBoard) {
         // The round trip sizes the queues and the runs of the other tests.
         Latencies.Result read = latency(Operation.READ);
         if (read instanceof Latencies.Measured measured) {
@@ -98,13 +101,24 @@ void measure(Optional<Duration> sustained, boolean firstOfBoard) {
         twoWayWrites();
         boolean atomics =
                 run.link().ends().stream().allMatch(end -> end.info().adapter().supportsAtomics());
-if (firstOfBoard) { messageRate(Operation.WRITE); }
-if (firstOfBoard && atomics) { messageRate(Operation.FETCH_AND_ADD); }
-record(Operation.WRITE, latency(Operation.WRITE));
-if (firstOfBoard || run.judge(Flow.A_TO_B).judgesLatency()) { record(Operation.SEND, latency(Operation.SEND)); }
-record(Operation.READ, read);
-if (!atomics) { run.skip("atomics", "an adapter does not support them"); } else if (firstOfBoard) { record(Operation.FETCH_AND_ADD, latency(Operation.FETCH_AND_ADD)); }
-}
+        // On a long link a message rate would show the round trip, and not the adapter.
+        if (firstOfBoard && longLinkUs().isEmpty()) {
+            messageRate(Operation.WRITE);
+            if (atomics) {
+                messageRate(Operation.FETCH_AND_ADD);
+            }
+        }
+        record(Operation.WRITE, latency(Operation.WRITE));
+        if (firstOfBoard || run.judge(Flow.A_TO_B).judgesLatency()) {
+            record(Operation.SEND, latency(Operation.SEND));
+        }
+        record(Operation.READ, read);
+        if (!atomics) {
+            run.skip("atomics", "an adapter does not support them");
+        } else if (firstOfBoard) {
+            record(Operation.FETCH_AND_ADD, latency(Operation.FETCH_AND_ADD));
+        }
+    }
 
     private void writes(Flow flow, Optional<Duration> sustained) {
         begin("the write test");

@@ -35,6 +35,7 @@ public final class VerdictText {
         if (run.links().size() == 1) {
             parts.addAll(ofOneLink(run.links().getFirst()));
         } else if (!run.links().isEmpty()) {
+            parts.add(commonSettings(run.links()));
             parts.add("\n" + LinkTables.ofSeveral(run));
             parts.add(bitErrors(run.links()));
         }
@@ -61,9 +62,7 @@ public final class VerdictText {
     private static List<String> ofOneLink(LinkResult link) {
         List<String> parts = new ArrayList<>();
         parts.add(Console.printable("Link: " + link.a() + " to " + link.b()));
-        parts.add(Console.printable(link.settings().entrySet().stream()
-                .map(each -> each.getKey() + ": " + each.getValue())
-                .collect(Collectors.joining("; "))));
+        parts.add(commonSettings(List.of(link)));
         link.ceiling()
                 .ifPresent(ceiling -> parts.add(Console.printable(
                         "Expected " + Figures.gbps(ceiling.gbps()) + ", the " + Judge.nameOf(ceiling))));
@@ -73,6 +72,14 @@ public final class VerdictText {
             parts.add(bitErrors(List.of(link)));
         }
         return parts;
+    }
+
+    private static String commonSettings(List<LinkResult> links) {
+        return Console.printable(links.getFirst().settings().entrySet().stream()
+                .filter(setting -> links.stream()
+                        .allMatch(link -> link.settings().entrySet().contains(setting)))
+                .map(setting -> setting.getKey() + ": " + setting.getValue())
+                .collect(Collectors.joining("; ")));
     }
 
     private static String bitErrors(List<LinkResult> links) {

@@ -65,7 +65,7 @@ class CheckSysfsTest {
                     .assertPassed();
             double bits = 8.0 * accepted.bandwidth("write", Flow.A_TO_B).messages() * (128 << 10);
             assertThat(accepted.link().bitErrorRate().orElseThrow()).isBetween(0.01 / bits, 100 / bits);
-            assertThat(accepted.text()).contains("Bit error rate under").doesNotContain("unknown");
+            assertThat(accepted.text()).contains("Bit error rate: under").doesNotContain("unknown");
         }
     }
 

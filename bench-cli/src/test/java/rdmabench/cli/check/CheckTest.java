@@ -24,7 +24,7 @@ class CheckTest {
 
     private static Judged check(String serverSettings, String clientSettings, String options) {
         try (Served server = Served.ideal(serverSettings)) {
-            return Judged.run(server.idealClient("check " + options, clientSettings));
+            return Judged.run(server.idealClient("check -d ideal0 " + options, clientSettings));
         }
     }
 
@@ -42,11 +42,11 @@ class CheckTest {
         assertThat(run.text().lines().takeWhile(line -> !line.startsWith("WARN")))
                 .hasSizeLessThan(24);
         for (Flow flow : List.of(Flow.A_TO_B, Flow.B_TO_A)) {
-            assertThat(run.bandwidth("write", flow).gbps()).isBetween(89.4, 100.01);
-            assertThat(run.bandwidth("read", flow).gbps()).isBetween(10.0, 100.01);
-            assertThat(run.bandwidth("send", flow).gbps()).isBetween(10.0, 100.01);
+            assertThat(run.bandwidth("write", flow).gbps()).isBetween(97.0, 100.2);
+            assertThat(run.bandwidth("read", flow).gbps()).isBetween(90.0, 100.6);
+            assertThat(run.bandwidth("send", flow).gbps()).isBetween(90.0, 100.6);
         }
-        assertThat(run.bandwidth("write", Flow.BOTH).gbps()).isBetween(20.0, 200.02);
+        assertThat(run.bandwidth("write", Flow.BOTH).gbps()).isBetween(190.0, 200.4);
         assertThat(run.bandwidth("fetch_and_add", Flow.A_TO_B).messagesPerSecond())
                 .isPositive();
         assertThat(run.link().measurements().stream().flatMap(each -> each.latency().stream()))
@@ -62,8 +62,8 @@ class CheckTest {
         Judged run = check(EDR + "GBPS=60", HEALTHY, "");
         assertThat(run.assertFailed("slow-writes").host()).isEqualTo("127.0.0.1");
         assertThat(run.failures()).hasSize(1);
-        assertThat(run.bandwidth("write", Flow.B_TO_A).gbps()).isBetween(40.0, 60.01);
-        assertThat(run.bandwidth("read", Flow.B_TO_A).gbps()).isLessThan(60.01);
+        assertThat(run.bandwidth("write", Flow.B_TO_A).gbps()).isBetween(58.0, 60.1);
+        assertThat(run.bandwidth("read", Flow.B_TO_A).gbps()).isLessThan(60.1);
     }
 
     @Test
@@ -79,7 +79,7 @@ class CheckTest {
     void twentyRunsInARowPass() {
         try (Served server = Served.ideal(HEALTHY)) {
             for (int run = 0; run < 20; run++) {
-                assertThat(server.idealClient("check", HEALTHY)
+                assertThat(server.idealClient("check -d ideal0", HEALTHY)
                                 .run()
                                 .assertSucceeded()
                                 .out())
@@ -93,7 +93,7 @@ class CheckTest {
     void aLinkThatTrainedLowPassesOnlyWithANamedRateThatItMeets() {
         String narrow = EDR + "WIDTH=1X GBPS=25";
         loopback(narrow, "").assertFailed("narrow-link");
-        loopback(narrow, "--expect-gbps 22").assertPassed();
+        assertThat(loopback(narrow, "--expect-gbps 22").assertPassed().text()).startsWith("PASS: loopback");
         Judged missed = loopback(narrow, "--expect-gbps 26");
         assertThat(missed.assertFailed("below-expected").remedy()).contains("can carry at most 24.8 Gb/s");
         missed.assertFailed("narrow-link");
@@ -111,7 +111,7 @@ class CheckTest {
         assertThat(run.bandwidth("write", Flow.B_TO_A).windowSeconds().orElseThrow())
                 .isGreaterThanOrEqualTo(1.5);
         assertThat(run.bandwidth("write", Flow.B_TO_A).overTime()).isNotEmpty();
-        assertThat(run.text()).contains("loopback", "[tcp-not-measured]");
+        assertThat(run.text()).contains("[tcp-not-measured]");
     }
 
     @ParameterizedTest

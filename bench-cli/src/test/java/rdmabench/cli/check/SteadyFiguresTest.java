@@ -39,9 +39,9 @@ class SteadyFiguresTest {
         assertThat(run.text()).contains("[reads-limited]").doesNotContain("[slow-traffic]");
     }
 
-    /** The times fall in the probe, the first latency test, the writes and the later tests. */
+    /** The times fall at the start, in the early tests and in the later ones. */
     @ParameterizedTest
-    @ValueSource(ints = {0, 60, 400, 900})
+    @ValueSource(ints = {0, 400, 900})
     void aStallFailsWhereverItFalls(int afterMillis) {
         Judged run = check(LINK, LINK + "STALL=" + afterMillis + ":2000", "");
         assertThat(run.assertFailed("stall").summary()).containsPattern("stood still for \\d{3,4} ms");

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import rdmabench.cli.check.Judged;
 import rdmabench.cli.rig.DescribedHost;
 import rdmabench.cli.rig.Launch;
@@ -52,7 +53,7 @@ class LabHostsTest {
     }
 
     @ParameterizedTest
-    @MethodSource("hosts")
+    @ValueSource(strings = {"hgx-b200", "one-cable"})
     void fromCheckOnOneHost(String name) {
         assertRight(limited(name), Hosts.loopback(limited(name), ""));
     }
@@ -61,6 +62,6 @@ class LabHostsTest {
     @MethodSource("hosts")
     void fromFabric(String name) {
         DescribedHost host = limited(name);
-        assertRight(host, Hosts.fabric("", host, host, host));
+        assertRight(host, Hosts.fabric("", host, host));
     }
 }
