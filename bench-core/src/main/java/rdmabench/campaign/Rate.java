@@ -75,6 +75,11 @@ public record Rate(TestPlan plan, Bandwidth bandwidth, boolean stalled, LinkEnd 
         return mayBeStarved(markGbps) && LONGEST_WAIT_FACTOR * times.waitedNanos() >= queuedNanos * times.timeslices();
     }
 
+    /** Whether the samples disagree, and a thread's waits explain why the rate is clearly under what was expected. */
+    public boolean isLoweredByWaits(double expectedGbps) {
+        return isUnsteady() && mayBeStarved((1 - STEADY_SPREAD) * expectedGbps);
+    }
+
     Rate orFaster(Rate other) {
         return other.gbps() > gbps() ? other : this;
     }

@@ -23,7 +23,7 @@ import rdmabench.spec.MemorySpec;
 /** The measurements of {@code check}: each link alone, and then all of them together. */
 public final class CheckTraffic implements TwoHostPlan.Traffic {
     /** With several links, each is measured for this fraction of the usual time. */
-    private static final double SHORTER = 0.25;
+    private static final double SHORTER = 0.5;
 
     private static final double FIBRE_US_PER_KM = 4.9;
 

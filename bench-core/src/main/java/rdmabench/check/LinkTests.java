@@ -30,9 +30,9 @@ import rdmabench.spec.Operation;
 final class LinkTests {
     static final List<Flow> ONE_WAY = List.of(Flow.A_TO_B, Flow.B_TO_A);
 
-    private static final Duration WRITE_WINDOW = Duration.ofMillis(200);
-    private static final Duration OTHER_WINDOW = Duration.ofMillis(60);
-    private static final Duration LATENCY_WINDOW = Duration.ofMillis(50);
+    private static final Duration WRITE_WINDOW = Duration.ofMillis(100);
+    private static final Duration OTHER_WINDOW = Duration.ofMillis(30);
+    private static final Duration LATENCY_WINDOW = Duration.ofMillis(30);
 
     /** Reads that come within this factor of their limit are taken to be held by it. */
     private static final double NEAR_READ_LIMIT = 1.25;
@@ -144,7 +144,7 @@ final class LinkTests {
         double limit = operation == Operation.READ ? readLimitGbps(plan) : Double.POSITIVE_INFINITY;
         double mark = judge.warningMarkGbps(Math.min(writes, limit), 1);
         Rate rate = Bandwidths.best(run.tested(flow), plan, shortened(OTHER_WINDOW), mark);
-        if (rate.isSpoiled(mark)) {
+        if (rate.isSpoiled(mark) || (mark > 0 && rate.isLoweredByWaits(Math.min(writes, limit)))) {
             notMeasured(ruleName(traffic, flow), rate.busiestEnd(), false);
             return;
         }
@@ -180,14 +180,14 @@ final class LinkTests {
         String traffic = "two-way writes";
         begin("the test of " + traffic);
         Judge judge = run.judge(Flow.BOTH);
-        double mark = judge.warningMarkGbps(
-                writesGbps.values().stream().mapToDouble(gbps -> gbps).sum(), 2);
+        double sum = writesGbps.values().stream().mapToDouble(gbps -> gbps).sum();
+        double mark = judge.warningMarkGbps(sum, 2);
         Rate rate = Bandwidths.best(
                 run.tested(Flow.BOTH),
                 Plans.large(run.link(), Operation.WRITE, Plans.Shape.TWO_WAY),
                 shortened(OTHER_WINDOW),
                 mark);
-        if (rate.isSpoiled(mark)) {
+        if (rate.isSpoiled(mark) || (mark > 0 && rate.isLoweredByWaits(sum))) {
             notMeasured(traffic, rate.busiestEnd(), false);
         } else {
             record(

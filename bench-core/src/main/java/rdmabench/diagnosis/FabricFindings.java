@@ -201,7 +201,7 @@ public final class FabricFindings {
     }
 
     public static Finding notRetested(List<Path> paths) {
-        return Fault.SLOW_FABRIC.on(
+        return Fault.NOT_PROVED.on(
                 FABRIC,
                 Optional.empty(),
                 paths.size() + " slow or failed directions were not retested",

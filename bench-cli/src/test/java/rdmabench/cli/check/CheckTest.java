@@ -43,8 +43,8 @@ class CheckTest {
                 .hasSizeLessThan(24);
         for (Flow flow : List.of(Flow.A_TO_B, Flow.B_TO_A)) {
             assertThat(run.bandwidth("write", flow).gbps()).isBetween(97.0, 100.2);
-            assertThat(run.bandwidth("read", flow).gbps()).isBetween(90.0, 100.6);
-            assertThat(run.bandwidth("send", flow).gbps()).isBetween(90.0, 100.6);
+            assertThat(run.bandwidth("read", flow).gbps()).isBetween(97.0, 100.6);
+            assertThat(run.bandwidth("send", flow).gbps()).isBetween(97.0, 100.6);
         }
         assertThat(run.bandwidth("write", Flow.BOTH).gbps()).isBetween(190.0, 200.4);
         assertThat(run.bandwidth("fetch_and_add", Flow.A_TO_B).messagesPerSecond())
