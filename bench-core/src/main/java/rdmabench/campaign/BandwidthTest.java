@@ -27,12 +27,18 @@ final class BandwidthTest implements Resource {
     private static final int FEWEST_MESSAGES = 4;
     private static final int FEWEST_AGREEING = 3;
 
-    /** A trial run reads low. One within this factor of the ceiling stands for the ceiling. */
+    /**
+     * A short trial run gives too low a rate. If it is within this factor of the ceiling, assume that the link reaches
+     * the ceiling.
+     */
     private static final int TRIAL_DOUBT = 4;
 
     private static final int FEWEST_ROUND_TRIPS = 4;
 
-    /** Small messages complete in bursts, once a round trip. So many bursts make the ends of a run unimportant. */
+    /**
+     * Small messages complete in bursts, once a round trip. With this many bursts, the first and last hardly affect the
+     * rate.
+     */
     private static final int FEWEST_BURSTS = 16;
 
     private final TestedLink tested;
@@ -67,7 +73,7 @@ final class BandwidthTest implements Resource {
         }
     }
 
-    /** Brings a run to the start line. Arm several tests and then start them, to have them run at the same time. */
+    /** Prepares a run without starting it. To run several tests together, arm them all and then start them. */
     void arm(Duration window) {
         if (longestCount == 0) {
             runTrial(FEWEST_MESSAGES);

@@ -9,7 +9,7 @@ import rdmabench.model.TestFailure;
 import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Operation;
 
-/** Measures one link's bandwidth with the network otherwise idle. A figure under its mark is taken again. */
+/** Measures one link's bandwidth with the network otherwise idle. A rate under its pass mark is measured again. */
 public final class Bandwidths {
     /** Below this fraction of the pass mark, more QPs cannot help, so we do not try them. */
     private static final double HOPELESS = 0.25;

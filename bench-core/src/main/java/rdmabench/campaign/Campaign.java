@@ -185,7 +185,7 @@ public final class Campaign {
         document.check(new Check(name, Check.Status.SKIPPED, reason));
     }
 
-    /** Records why the run proves too little to pass. */
+    /** Records why the run is inconclusive. It can then no longer pass. */
     public void problem(String text) {
         problems.add(text);
     }

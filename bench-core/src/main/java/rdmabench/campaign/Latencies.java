@@ -55,7 +55,7 @@ public final class Latencies {
                     double shortestUs = latency(ends).percentileUs(0).orElseThrow();
                     tested.history().noteRoundTrip(tested.pair(), Duration.ofNanos(Math.round(shortestUs * 1e3)));
                 }
-                // A software device's latency is CPU time by its nature.
+                // A software device's latency is always CPU time, so a busy CPU is no reason to discard it.
                 OptionalInt busy = IntStream.range(0, tested.link().isSoftware() ? 0 : ends.size())
                         .filter(side -> isSpoiled(ends.get(side), samples))
                         .findFirst();

@@ -105,7 +105,10 @@ final class Pairing {
                 && (loopback || !a.mayShareCableWith(b));
     }
 
-    /** A port that the user named at one end only is tested with its twin alone, so that a bad twin is not passed over. */
+    /**
+     * A port that the user named at one end only is tested only with its twin (same name and board), so that a bad twin
+     * is not skipped.
+     */
     private Optional<Port> namedPortIn(DirectedPair pair) {
         return near.allNeedPartners() == far.allNeedPartners()
                 ? Optional.empty()

@@ -29,7 +29,7 @@ public final class PortLog {
         this.latest = first;
     }
 
-    /** Reads the port. Returns its events since the last time, and the changes of its counters of trouble. */
+    /** Reads the port. Returns its events since the last time, and the changes of its error and congestion counters. */
     public List<RunEvent> update() {
         Answer.Observation seen = end.agent().observe(end.info());
         String host = end.info().host();
@@ -59,7 +59,7 @@ public final class PortLog {
         return findings;
     }
 
-    /** Empty unless the port's error counters can be read, and stood still. */
+    /** Empty unless the port's error counters can be read, and did not rise. */
     public OptionalDouble bitErrorRate(long receivedBytes) {
         return BitErrors.bound(first, latest, receivedBytes);
     }

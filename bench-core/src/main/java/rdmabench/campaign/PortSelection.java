@@ -73,7 +73,8 @@ final class PortSelection {
         List<Testbed.Site> sites = campaign.sites();
         for (Testbed.Site site : sites) {
             if (site.ports().isEmpty()) {
-                // A missing device is no fault of a link, so these findings explain the run's end without failing it.
+                // A missing device is not a link fault. So these findings explain why the run ended, but do not fail
+                // it.
                 campaign.document()
                         .findings(HostFindings.of(site.host(), site.inventory().orElseThrow()));
                 throw new RunException(site.host() + " has no usable RDMA device");

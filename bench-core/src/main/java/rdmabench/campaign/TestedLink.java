@@ -8,7 +8,7 @@ import rdmabench.agent.protocol.TestPlan;
 import rdmabench.diagnosis.TrafficFindings;
 import rdmabench.model.Finding;
 
-/** One direction of a link under test. It opens every test, so it sees a stall wherever one falls. */
+/** One direction of a link under test. It opens every test, so it sees a stall in any of them. */
 public final class TestedLink {
     /** A standstill longer than this fails. It is above the 67 ms that one lost packet can cost. */
     private static final Duration LONGEST_STANDSTILL = Duration.ofMillis(150);
@@ -83,7 +83,7 @@ public final class TestedLink {
                 Math.max(bytesOnAllQps, (long) plan.sizeBytes() * plan.queues().qps());
     }
 
-    /** A failure, if a test that this direction's sender drove has stood still. */
+    /** A failure, if a test that was posted by this direction's sender has stalled. */
     public Optional<Finding> stall() {
         long messageNanos = (long) (2.0 * bytesOnAllQps * Byte.SIZE / slowestGbps);
         return isStall(longestStandstillNanos - messageNanos)

@@ -1,4 +1,4 @@
-/** Is this link good, and if not, why? */
+/** The measurements of {@code check}: each link alone, all links together, GPU memory and TCP. */
 @NullMarked
 package rdmabench.check;
 

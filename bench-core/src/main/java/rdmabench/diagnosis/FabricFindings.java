@@ -116,7 +116,7 @@ public final class FabricFindings {
                 " everywhere",
                 "no pair passed; tested alone: ",
                 results,
-                "look for what its hosts share: the switches, their settings, the traffic class, or a slot or firmware setting; rdmabench check examines one pair in depth");
+                "look for what the rail's hosts share: the switches, their settings, the traffic class, or a slot or firmware setting; rdmabench check examines one pair in depth");
     }
 
     public static Finding slowPortOrPath(String rail, List<? extends PairResult> results) {
@@ -125,7 +125,7 @@ public final class FabricFindings {
                 NOWHERE,
                 "a port or " + paths(rail, results),
                 "",
-                "there are too few good ports to find out which; tested alone: ",
+                "there are too few good ports to find out whether a port or the path is at fault; tested alone: ",
                 results,
                 "run again with two more hosts that are known to be good");
     }
@@ -206,7 +206,7 @@ public final class FabricFindings {
                 Optional.empty(),
                 paths.size() + " slow or failed directions were not retested",
                 list(paths),
-                "fix the other findings, and run again to the end");
+                "fix the other findings, then run again and let the run finish");
     }
 
     public static Finding passedWhenRetested(List<Path> paths, long tested) {

@@ -39,7 +39,7 @@ public final class IncastFindings {
                 .max()
                 .orElseThrow();
         String remedy =
-                "set PFC and ECN for one priority on hosts and switches, and send in it with --tclass; on InfiniBand, check the congestion control and the routing";
+                "set PFC and ECN for the same priority on hosts and switches, and select that priority with --tclass; on InfiniBand, check the congestion control and the routing";
         Optional<? extends PairResult> starved =
                 results.stream().filter(PairResult::isInconclusive).findFirst();
         if (sum < mark && starved.isPresent()) {

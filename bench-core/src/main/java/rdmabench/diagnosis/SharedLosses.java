@@ -9,7 +9,10 @@ import rdmabench.model.PortRef;
 
 /** Both ends count a lost packet. So a port's losses are only a note if another port of its rail explains them. */
 public final class SharedLosses {
-    /** A lossy port sees the losses of all its partners, and each of them only its own. */
+    /**
+     * A lossy port counts the losses with all its partners, and each partner counts only its share. So the lossy port's
+     * count is higher by at least this factor.
+     */
     private static final double CULPRIT_FACTOR = 1.5;
 
     private SharedLosses() {}

@@ -117,7 +117,7 @@ final class FaultLocator {
         return PortDirection.both(port).stream().map(PortDirection::ofHost).anyMatch(unprovedUnderLoad::contains);
     }
 
-    /** Takes the proof from both ends of a pair whose failure no retest explained. */
+    /** Marks both ends of a pair as not proved, because no retest explained its failure. */
     void doubt(DirectedPair pair) {
         doubted.addAll(pair.ends());
     }

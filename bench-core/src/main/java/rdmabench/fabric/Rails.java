@@ -21,8 +21,11 @@ import rdmabench.model.PortScope;
 
 /** Matches the hosts' ports into rails: the ports that sit in the same place on every host. */
 final class Rails {
-    /** A missing adapter renumbers those after it, so its slot says more than its name. What is left goes by order. */
-    private static final List<BiPredicate<LinkEnd, LinkEnd>> LIKENESSES = List.of(
+    /**
+     * A missing adapter renumbers those after it, so the PCI address is more reliable than the name. The last rule
+     * matches by order.
+     */
+    private static final List<BiPredicate<LinkEnd, LinkEnd>> MATCHING_RULES = List.of(
             (a, b) -> a.board().equals(b.board()) && haveOneSlot(a, b),
             LinkEnd::isTwinOf,
             (a, b) -> a.board().equals(b.board()) && haveOneLayer(a, b),
@@ -78,7 +81,7 @@ final class Rails {
     private void place(int host, List<LinkEnd> own, List<LinkEnd> usual) {
         List<LinkEnd> unplaced = new ArrayList<>(own);
         List<LinkEnd> vacant = new ArrayList<>(usual);
-        for (BiPredicate<LinkEnd, LinkEnd> alike : LIKENESSES) {
+        for (BiPredicate<LinkEnd, LinkEnd> alike : MATCHING_RULES) {
             for (Iterator<LinkEnd> models = vacant.iterator(); models.hasNext(); ) {
                 LinkEnd model = models.next();
                 IntStream.range(0, unplaced.size())

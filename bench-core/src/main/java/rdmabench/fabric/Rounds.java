@@ -26,7 +26,7 @@ import rdmabench.spec.MemorySpec;
 
 /** Runs pairs on the testbed, and keeps the evidence, the document and the user up to date. */
 final class Rounds {
-    /** Past this the document keeps evenly spaced rounds, and as many slow pairs again. */
+    /** Above this many pairs, the document keeps evenly spaced rounds, plus up to this many slow pairs. */
     private static final int MAX_SAVED_PAIRS = 20_000;
 
     /** Each rail has at least two ports. */

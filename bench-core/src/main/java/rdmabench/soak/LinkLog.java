@@ -130,7 +130,7 @@ final class LinkLog {
         noteStalls(both);
     }
 
-    /** On a very slow link one batch of messages takes longer than {@code --max-stall}, and that is no stall. */
+    /** On a very slow link one batch of messages takes longer than {@code --max-stall}, and that is not a stall. */
     void noteStalls(List<Sample> both) {
         for (int side = 0; side < both.size(); side++) {
             Sample sample = both.get(side);

@@ -69,7 +69,7 @@ final class LinkTraffic implements Resource {
         }
     }
 
-    /** The verified stream is asked first, because corrupt data is the graver failure. */
+    /** The verified stream is asked first, because corrupt data is the more serious failure. */
     void requireRunning() {
         requireRunning(verified, Deadline.after(Duration.ZERO));
         requireRunning(unverified, Deadline.after(Duration.ZERO));
@@ -135,8 +135,8 @@ final class LinkTraffic implements Resource {
     }
 
     /**
-     * The round trips in nanoseconds, if a burst has finished. A burst that failed is no break: reads can time out behind the
-     * writes on a very slow link, and a real break stops the writes too.
+     * The round trips in nanoseconds, if a burst has finished. A failed burst does not count as a break: reads can time
+     * out behind the writes on a very slow link, and a real break stops the writes too.
      */
     List<Double> takeReads(Duration interval) {
         if (burst == null || burst.state() != Future.State.SUCCESS) {

@@ -52,7 +52,7 @@ public final class Soak implements TwoHostPlan.Traffic {
     private List<SoakedLink> links = List.of();
     private @Nullable SoakLog log;
 
-    /** Is told of the soak as it goes. */
+    /** Receives the soak's intervals and events as they happen. */
     public interface Listener {
         /** Called once, before the first interval. */
         void started(List<Link> links);

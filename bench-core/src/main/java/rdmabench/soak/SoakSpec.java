@@ -12,7 +12,7 @@ import rdmabench.agent.protocol.Limits;
  * @param maxStall the longest that traffic may stand still
  */
 public record SoakSpec(Duration duration, Duration interval, Duration maxStall) {
-    /** Progress is looked at this often, so a stall may read up to twice this much too short. */
+    /** Progress is read this often. A stall may be reported too short by up to twice this time. */
     static final Duration RESOLUTION = Duration.ofMillis(10);
 
     private static final Duration LONGEST = Limits.ENDLESS_RUN.minusDays(1);

@@ -1,4 +1,4 @@
-/** Hours of traffic at line rate between two hosts, watched for sags, stalls, flaps and errors. */
+/** Hours of traffic at line rate between two hosts, watched for rate drops, stalls, flaps and errors. */
 @NullMarked
 package rdmabench.soak;
 
