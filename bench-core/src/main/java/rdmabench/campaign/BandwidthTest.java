@@ -13,6 +13,7 @@ import rdmabench.diagnosis.Ceilings;
 import rdmabench.model.Bandwidth;
 import rdmabench.model.Ceiling;
 import rdmabench.os.Resource;
+import rdmabench.result.SteadyRun;
 import rdmabench.result.Throughput;
 import rdmabench.spec.RunLength;
 
@@ -50,6 +51,7 @@ final class BandwidthTest implements Resource {
 
     private double estimatedGbps;
     private long longestCount;
+    private List<Answer.Outcome> outcomes = List.of();
 
     BandwidthTest(TestedLink tested, TestPlan plan) {
         Link link = tested.link();
@@ -118,10 +120,10 @@ final class BandwidthTest implements Resource {
 
     /** Waits for the run. Two-way traffic is summed. */
     Rate finish() {
-        List<Answer.Outcome> outcomes = trial.finish();
+        outcomes = trial.finish();
         List<List<Throughput>> flows = outcomes.stream()
-                .map(Answer.Outcome::steadySamples)
-                .filter(samples -> !samples.isEmpty())
+                .flatMap(outcome -> outcome.steady().stream())
+                .map(SteadyRun::slices)
                 .toList();
         Bandwidth bandwidth = Rate.sumOf(flows);
         if (plan.operation().isSend()) {
@@ -141,6 +143,11 @@ final class BandwidthTest implements Resource {
                 tested.isStall(trial.standstillNanos()),
                 tested.link().ends().get(side).info(),
                 outcomes.get(side));
+    }
+
+    /** What the first end sent in the run that finished last. */
+    SteadyRun steady() {
+        return outcomes.getFirst().steady().orElseThrow();
     }
 
     /**

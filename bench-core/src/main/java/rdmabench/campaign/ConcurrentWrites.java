@@ -25,6 +25,7 @@ import rdmabench.model.Finding;
 import rdmabench.model.Flow;
 import rdmabench.os.CloseStack;
 import rdmabench.os.Deadline;
+import rdmabench.result.SteadyRun;
 import rdmabench.result.Throughput;
 import rdmabench.spec.MemorySpec;
 import rdmabench.spec.Operation;
@@ -56,6 +57,9 @@ final class ConcurrentWrites {
         Optional<Rate> rate = Optional.empty();
         Optional<Finding> failure = Optional.empty();
 
+        /** The least that the rate can have been while the host's other links were loaded, if no slice shows it. */
+        Optional<Bandwidth> leastShared = Optional.empty();
+
         Attempt(DirectedPair pair, MemorySpec.Location memory) {
             this.tested = agents.tested(pair);
             this.memory = memory;
@@ -77,6 +81,10 @@ final class ConcurrentWrites {
             return Optional.of(this);
         }
 
+        SteadyRun steady() {
+            return requireNonNull(counted).steady();
+        }
+
         double gbps() {
             return rate.map(Rate::gbps).orElse(0.0);
         }
@@ -84,14 +92,19 @@ final class ConcurrentWrites {
         Reading reading() {
             rate.ifPresent(measured -> tested.noteRate(measured.plan(), measured.gbps()));
             Optional<Finding> fault = failure.or(tested::stall);
+            Optional<Bandwidth> proved =
+                    leastShared.filter(least -> gbps() >= judge.passMarkGbps() && least.gbps() < gbps());
             return new Reading(
                     tested.pair(),
                     tested.link(),
                     judge,
-                    rate.filter(_ -> fault.isEmpty()).map(measured -> measured.measurement(Flow.A_TO_B)),
+                    rate.filter(_ -> fault.isEmpty())
+                            .map(measured ->
+                                    proved.map(measured::with).orElse(measured).measurement(Flow.A_TO_B)),
                     fault,
-                    rate.filter(measured -> measured.isSpoiled(judge.passMarkGbps()))
-                            .isPresent());
+                    proved.isPresent()
+                            || rate.filter(measured -> measured.isSpoiled(judge.passMarkGbps()))
+                                    .isPresent());
         }
     }
 
@@ -145,9 +158,37 @@ final class ConcurrentWrites {
             return Optional.of(attempt);
         });
         if (load == Testbed.Load.TOGETHER) {
+            attempts.stream()
+                    .filter(attempt -> attempt.rate.isPresent())
+                    .collect(Collectors.groupingBy(
+                            attempt -> attempt.tested.pair().from().host))
+                    .values()
+                    .stream()
+                    .filter(ofHost -> ofHost.size() > 1)
+                    .forEach(ConcurrentWrites::keepSharedTime);
             divideSharedLimits(attempts);
         }
         return attempts.stream().map(Attempt::reading).toList();
+    }
+
+    /**
+     * Runs never start and end at quite the same time, and a link that runs alone is not held by a limit that it shares.
+     * So only the time in which all of a host's links were loaded counts. One host has one clock.
+     */
+    private static void keepSharedTime(List<Attempt> ofHost) {
+        SteadyRun.Span shared = ofHost.stream()
+                .map(attempt -> attempt.steady().busy())
+                .reduce(SteadyRun.Span::shared)
+                .orElseThrow();
+        for (Attempt attempt : ofHost) {
+            List<Throughput> slices = attempt.steady().slicesInside(shared);
+            if (slices.isEmpty()) {
+                double ceilingGbps = attempt.judge.ceiling().map(Ceiling::gbps).orElse(attempt.gbps());
+                attempt.leastShared = Optional.of(Bandwidth.of(attempt.steady().leastInside(shared, ceilingGbps)));
+            } else {
+                attempt.rate = attempt.rate.map(rate -> rate.with(Rate.sumOf(List.of(slices))));
+            }
+        }
     }
 
     private static void divideSharedLimits(List<Attempt> attempts) {

@@ -25,6 +25,7 @@ import rdmabench.os.RunException;
 import rdmabench.result.BandwidthResult;
 import rdmabench.result.LatencyResult;
 import rdmabench.result.PeakRate;
+import rdmabench.result.SteadyRun;
 import rdmabench.result.SteadyState;
 import rdmabench.result.Throughput;
 import rdmabench.spec.Metric;
@@ -231,7 +232,7 @@ final class Run implements Watchdog.Target {
         }
         if (length instanceof RunLength.Counted) {
             Optional<Throughput> whole = sent.whole(sizeBytes, peak());
-            return new BandwidthResult(whole, received.whole(sizeBytes, 0), verified, steadySamples(whole));
+            return new BandwidthResult(whole, received.whole(sizeBytes, 0), verified, steady(whole));
         }
         BandwidthResult window =
                 requireNonNull(timekeeper).window().orElse(new BandwidthResult(Optional.empty(), Optional.empty(), 0));
@@ -252,14 +253,15 @@ final class Run implements Watchdog.Target {
                 : missingMessages(observation);
     }
 
-    private List<Throughput> steadySamples(Optional<Throughput> whole) {
+    private Optional<SteadyRun> steady(Optional<Throughput> whole) {
         List<ProgressLog> logs = new ArrayList<>();
         for (LoopThread thread : threads) {
             Optional.ofNullable(thread.worker().progress()).ifPresent(logs::add);
         }
         return logs.isEmpty()
-                ? List.of()
-                : SteadyState.slices(logs, whole.orElseThrow(), spec.pacing().idleSleepNanos());
+                ? Optional.empty()
+                : Optional.of(
+                        SteadyState.of(logs, whole.orElseThrow(), spec.pacing().idleSleepNanos()));
     }
 
     private double peak() {

@@ -44,17 +44,31 @@ public final class SteadyState {
                         .toArray());
     }
 
-    /** Returns just {@code whole} if the run has no two usable edges. */
-    public static List<Throughput> slices(List<ProgressLog> threads, Throughput whole, long idleSleepNanos) {
+    /** The one slice is {@code whole} if the run has no two usable edges. */
+    public static SteadyRun of(List<ProgressLog> threads, Throughput whole, long idleSleepNanos) {
         SteadyState run = new SteadyState(threads, whole.sizeBytes(), idleSleepNanos);
+        SteadyRun.Span busy = new SteadyRun.Span(
+                threads.stream().mapToLong(log -> log.nanos(0)).min().orElseThrow(),
+                threads.stream()
+                        .mapToLong(log -> log.earliestNanos(lastEntry(log)))
+                        .max()
+                        .orElseThrow());
         List<Long> candidates = run.candidates();
         for (int slices = Math.min(MAX_SLICES, candidates.size() - 1); slices > 0; slices--) {
             List<Long> edges = run.edges(candidates, slices);
             if (edges.size() > slices) {
-                return run.cut(edges);
+                return new SteadyRun(busy, edges.getFirst(), run.cut(edges));
             }
         }
-        return List.of(whole);
+        long endNanos = threads.stream()
+                .mapToLong(log -> log.nanos(lastEntry(log)))
+                .max()
+                .orElseThrow();
+        return new SteadyRun(busy, endNanos - whole.windowNanos(), List.of(whole));
+    }
+
+    private static int lastEntry(ProgressLog log) {
+        return Math.max(0, log.count() - 1);
     }
 
     /** The times at which the last thread to start began a window, while no thread had begun to drain. */

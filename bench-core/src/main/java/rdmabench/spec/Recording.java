@@ -5,7 +5,7 @@ package rdmabench.spec;
  *
  * @param peak whether a counted bandwidth run looks for its best stretch
  * @param everySample whether a counted latency run keeps each sample, however long it is
- * @param steadyState whether a counted bandwidth run fills {@code BandwidthResult.steadySamples()}
+ * @param steadyState whether a counted bandwidth run fills {@code BandwidthResult.steady()}
  */
 public record Recording(boolean peak, boolean everySample, boolean steadyState) {
     public static final Recording DEFAULT = new Recording(false, false);

@@ -74,7 +74,7 @@ class SteadyStateTest {
                 }
             }
         }
-        return SteadyState.slices(logs, WHOLE, sleepNanos);
+        return SteadyState.of(logs, WHOLE, sleepNanos).slices();
     }
 
     @ParameterizedTest

@@ -8,6 +8,7 @@ import rdmabench.model.Latency;
 import rdmabench.model.PortChoice;
 import rdmabench.model.PortEvent;
 import rdmabench.os.ThreadTimes;
+import rdmabench.result.SteadyRun;
 import rdmabench.result.Throughput;
 
 /** What an agent says to a command. */
@@ -42,14 +43,14 @@ public sealed interface Answer {
     /**
      * What a run measured.
      *
-     * @param steadySamples what this end sent in a counted run, without its ramp and drain, in a few slices
+     * @param steady what this end sent in a counted run, without its ramp and drain, in a few slices
      * @param roundTripNanos each sample of a latency run, if the plan asks for them
      * @param times those of the loop's thread, over {@code elapsedNanos}
      * @param standstillNanos the longest time in which that thread ran and nothing completed
      */
     record Outcome(
             Optional<Throughput> sent,
-            List<Throughput> steadySamples,
+            Optional<SteadyRun> steady,
             Optional<Latency> latency,
             List<Double> roundTripNanos,
             ThreadTimes times,
@@ -60,7 +61,7 @@ public sealed interface Answer {
         public static Outcome of(Throughput sent) {
             return new Outcome(
                     Optional.of(sent),
-                    List.of(sent),
+                    Optional.empty(),
                     Optional.empty(),
                     List.of(),
                     ThreadTimes.NONE,

@@ -17,6 +17,7 @@ import rdmabench.os.Deadline;
 import rdmabench.os.RunException;
 import rdmabench.os.ThreadTimes;
 import rdmabench.result.BandwidthResult;
+import rdmabench.result.SteadyRun;
 import rdmabench.result.Throughput;
 import rdmabench.spec.RunLength;
 
@@ -93,12 +94,12 @@ final class RunSupervisor implements Oversight {
     /** For the loop's thread, once its run has ended. */
     Answer outcome(
             Optional<Throughput> sent,
-            List<Throughput> steadySamples,
+            Optional<SteadyRun> steady,
             Optional<Latency> latency,
             List<Double> roundTripNanos) {
         return new Answer.Outcome(
                 sent,
-                steadySamples,
+                steady,
                 latency,
                 roundTripNanos,
                 times.get().since(timesAtStart),

@@ -128,16 +128,16 @@ final class TestEnd {
     private Answer run(Endpoint end, Command.Arm command, RunSupervisor supervisor) {
         if (spec.workload().metric() == Metric.BANDWIDTH) {
             BandwidthResult result = end.measureBandwidth(command.sizeBytes(), command.length(), supervisor);
-            return supervisor.outcome(result.sent(), result.steadySamples(), Optional.empty(), List.of());
+            return supervisor.outcome(result.sent(), result.steady(), Optional.empty(), List.of());
         }
         LatencyResult result = end.measureLatency(command.sizeBytes(), command.length(), supervisor);
         if (order.role() != Role.INITIATOR) {
-            return supervisor.outcome(Optional.empty(), List.of(), Optional.empty(), List.of());
+            return supervisor.outcome(Optional.empty(), Optional.empty(), Optional.empty(), List.of());
         }
         double[] samples = result.samplesNanos(false);
         return supervisor.outcome(
                 Optional.empty(),
-                List.of(),
+                Optional.empty(),
                 Optional.of(Latency.of(result).withSamples(mediansUs(samples))),
                 order.plan().has(TestPlan.Trait.REPORTS_SAMPLES)
                         ? Arrays.stream(samples).boxed().toList()
