@@ -57,8 +57,8 @@ final class ConcurrentWrites {
         Optional<Rate> rate = Optional.empty();
         Optional<Finding> failure = Optional.empty();
 
-        /** The least that the rate can have been while the host's other links were loaded, if no slice shows it. */
-        Optional<Bandwidth> leastShared = Optional.empty();
+        /** Whether the host's other links hardly ran at the same time, so that the rate is only a lower limit. */
+        boolean ranApart;
 
         Attempt(DirectedPair pair, MemorySpec.Location memory) {
             this.tested = agents.tested(pair);
@@ -81,10 +81,6 @@ final class ConcurrentWrites {
             return Optional.of(this);
         }
 
-        SteadyRun steady() {
-            return requireNonNull(counted).steady();
-        }
-
         double gbps() {
             return rate.map(Rate::gbps).orElse(0.0);
         }
@@ -92,17 +88,13 @@ final class ConcurrentWrites {
         Reading reading() {
             rate.ifPresent(measured -> tested.noteRate(measured.plan(), measured.gbps()));
             Optional<Finding> fault = failure.or(tested::stall);
-            Optional<Bandwidth> proved =
-                    leastShared.filter(least -> gbps() >= judge.passMarkGbps() && least.gbps() < gbps());
             return new Reading(
                     tested.pair(),
                     tested.link(),
                     judge,
-                    rate.filter(_ -> fault.isEmpty())
-                            .map(measured ->
-                                    proved.map(measured::with).orElse(measured).measurement(Flow.A_TO_B)),
+                    rate.filter(_ -> fault.isEmpty()).map(measured -> measured.measurement(Flow.A_TO_B)),
                     fault,
-                    proved.isPresent()
+                    ranApart
                             || rate.filter(measured -> measured.isSpoiled(judge.passMarkGbps()))
                                     .isPresent());
         }
@@ -171,24 +163,19 @@ final class ConcurrentWrites {
         return attempts.stream().map(Attempt::reading).toList();
     }
 
-    /**
-     * Runs never start and end at quite the same time, and a link that runs alone is not held by a limit that it shares.
-     * So only the time in which all of a host's links were loaded counts. One host has one clock.
-     */
+    /** The runs of one host have one clock. */
     private static void keepSharedTime(List<Attempt> ofHost) {
-        SteadyRun.Span shared = ofHost.stream()
-                .map(attempt -> attempt.steady().busy())
-                .reduce(SteadyRun.Span::shared)
-                .orElseThrow();
-        for (Attempt attempt : ofHost) {
-            List<Throughput> slices = attempt.steady().slicesInside(shared);
-            if (slices.isEmpty()) {
-                double ceilingGbps = attempt.judge.ceiling().map(Ceiling::gbps).orElse(attempt.gbps());
-                attempt.leastShared = Optional.of(Bandwidth.of(attempt.steady().leastInside(shared, ceilingGbps)));
-            } else {
-                attempt.rate = attempt.rate.map(rate -> rate.with(Rate.sumOf(List.of(slices))));
+        List<SteadyRun> runs = ofHost.stream()
+                .map(attempt -> requireNonNull(attempt.counted).steady())
+                .toList();
+        SharedTime.of(runs, ofHost.stream().mapToDouble(Attempt::gbps).sum()).ifPresent(shared -> {
+            for (int i = 0; i < ofHost.size(); i++) {
+                Attempt attempt = ofHost.get(i);
+                attempt.ranApart = !shared.overlapped() && attempt.gbps() >= attempt.judge.passMarkGbps();
+                attempt.rate = Optional.of(
+                        attempt.rate.orElseThrow().with(shared.rates().get(i)));
             }
-        }
+        });
     }
 
     private static void divideSharedLimits(List<Attempt> attempts) {

@@ -159,8 +159,7 @@ final class PortSelection {
 
     /** The ports that are dead or missing on one host, where an otherwise equal peer has them working. */
     private static List<Finding> lostPorts(End end, End peer, List<Port> paired) {
-        if (end.isNamed()
-                || !Networks.hasLostPorts(end.working().size(), peer.working().size())) {
+        if (end.isNamed()) {
             return List.of();
         }
         List<Port> inUse = peer.inScope().stream()
@@ -168,10 +167,16 @@ final class PortSelection {
                         .anyMatch(other -> other.host == port.host && Networks.areOne(other.end(), port.end())))
                 .toList();
         List<Finding> found = new ArrayList<>();
+        boolean nearlyEqual =
+                Networks.hasLostPorts(end.working().size(), peer.working().size());
         end.unusable()
-                .filter(dead -> inUse.stream().anyMatch(port -> port.end().isTwinOf(dead)))
+                .filter(dead -> HostFindings.isJudged(dead, end.scope()))
+                .filter(dead -> peer.inScope().stream()
+                        .filter(twin -> twin.end().isTwinOf(dead))
+                        .anyMatch(twin -> (nearlyEqual && inUse.contains(twin))
+                                || Networks.isLostCard(dead, inUse.contains(twin))))
                 .forEach(dead -> found.addAll(HostFindings.ofPort(dead)));
-        for (Board board : peer.isNamed()
+        for (Board board : peer.isNamed() || !nearlyEqual
                 ? List.<Board>of()
                 : inUse.stream().map(port -> port.end().board()).distinct().toList()) {
             long own = countOf(end, board);

@@ -2,6 +2,7 @@ package rdmabench.campaign;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAccumulator;
 import rdmabench.agent.client.Link;
 import rdmabench.agent.client.Trial;
 import rdmabench.agent.protocol.TestPlan;
@@ -21,7 +22,7 @@ public final class TestedLink {
     private final LinkHistory history;
     private final TestedLink reversed;
 
-    private long longestStandstillNanos;
+    private final LongAccumulator longestStandstillNanos = new LongAccumulator(Math::max, 0);
     private double slowestGbps = Double.POSITIVE_INFINITY;
     private long bytesOnAllQps;
 
@@ -67,7 +68,19 @@ public final class TestedLink {
     }
 
     Trial open(Link link, TestPlan plan) {
-        return Trial.open(link, plan, nanos -> longestStandstillNanos = Math.max(longestStandstillNanos, nanos));
+        return Trial.open(link, plan, this::noteStandstill);
+    }
+
+    /** For a run that was not opened here. */
+    public void noteStandstill(long nanos) {
+        longestStandstillNanos.accumulate(nanos);
+    }
+
+    /** The longest stall, or 0 if there was none. */
+    public long stallNanos() {
+        long messageNanos = (long) (2.0 * bytesOnAllQps * Byte.SIZE / slowestGbps);
+        long longest = longestStandstillNanos.get();
+        return isStall(longest - messageNanos) ? longest : 0;
     }
 
     /** Whether traffic that completed nothing for this long had stalled, on a link that is not very slow. */
@@ -85,10 +98,9 @@ public final class TestedLink {
 
     /** A failure, if a test that was posted by this direction's sender has stalled. */
     public Optional<Finding> stall() {
-        long messageNanos = (long) (2.0 * bytesOnAllQps * Byte.SIZE / slowestGbps);
-        return isStall(longestStandstillNanos - messageNanos)
-                ? Optional.of(TrafficFindings.stall(
-                        matched.a().info(), matched.b().info(), Duration.ofNanos(longestStandstillNanos)))
+        return stallNanos() > 0
+                ? Optional.of(
+                        TrafficFindings.stall(matched.a().info(), matched.b().info(), Duration.ofNanos(stallNanos())))
                 : Optional.empty();
     }
 

@@ -142,18 +142,20 @@ public final class HostFindings {
         List<Finding> findings = new ArrayList<>(LikeFindings.missing(host, inventory, scope));
         if (scope.named().isEmpty() && (scope.like().isEmpty() || !findings.isEmpty())) {
             for (Inventory.CardWithoutDevice card : inventory.cardsWithoutDevice()) {
-                findings.add(Fault.CARD_WITHOUT_DEVICE
-                        .on(
-                                host,
-                                Optional.of(card.address()),
-                                "the card is on the PCI bus, but has no RDMA device",
-                                card.driver()
-                                                .map(driver -> "its driver is " + driver)
-                                                .orElse("no driver is bound to it")
-                                        + "; a card of the same model is " + card.twin(),
-                                "look for " + card.address()
-                                        + " in dmesg; power-cycle the host, and replace the card if that does not help")
-                        .withHint(Hint.Option.LIKE, InactivePorts.IF_UNUSED));
+                Finding finding = Fault.CARD_WITHOUT_DEVICE.on(
+                        host,
+                        Optional.of(card.address()),
+                        "the card is on the PCI bus, but has no RDMA device",
+                        card.driver().map(driver -> "its driver is " + driver).orElse("no driver is bound to it")
+                                + card.twin()
+                                        .map(twin -> "; a card of the same model is " + twin)
+                                        .orElse("; its PCI class is InfiniBand"),
+                        "look for " + card.address()
+                                + " in dmesg; power-cycle the host, and replace the card if that does not help");
+                findings.add(
+                        scope.like().isPresent()
+                                ? finding
+                                : finding.withHint(Hint.Option.LIKE, InactivePorts.IF_UNUSED));
             }
         }
         for (PortChoice choice : scope.named()) {

@@ -8,6 +8,7 @@ import rdmabench.model.Hint;
 import rdmabench.model.LinkEnd;
 import rdmabench.model.PortInfo;
 import rdmabench.model.PortScope;
+import rdmabench.spec.LinkLayer;
 
 /**
  * Decides whether a port that is not active is a fault, or is just not used. On a host with eight cards of one board:
@@ -49,7 +50,8 @@ final class InactivePorts {
         long active = activePortsOnCard(end);
         if (active == 0) {
             return Optional.of(
-                    !end.adapter().software() && (mostCardsHaveMoreThan(0, end) || isWholeBoardDown(end))
+                    !end.adapter().software()
+                                    && (mostCardsHaveMoreThan(0, end) || isWholeBoardDown(end) || isOnlyFrontEndUp(end))
                             ? Finding.Severity.FAIL
                             : Finding.Severity.WARN);
         }
@@ -67,7 +69,7 @@ final class InactivePorts {
                                 && (choice.port().isPresent() || !deviceIsUp));
     }
 
-    private static long activePortsOnCard(LinkEnd end) {
+    static long activePortsOnCard(LinkEnd end) {
         return end.portsOfHost().stream()
                 .filter(other -> other.port().isActive() && other.isOnCardOf(end))
                 .map(other -> Ceilings.firstOnWire(other).portName())
@@ -93,6 +95,18 @@ final class InactivePorts {
         List<LinkEnd> cards =
                 all.stream().filter(card -> card.board().equals(end.board())).toList();
         return 2 * cards.size() > all.size() && cards.stream().allMatch(card -> activePortsOnCard(card) == 0);
+    }
+
+    /** A port that is down shows no rate. Its PCIe link shows whether it was meant to be on the host's fastest network. */
+    private static boolean isOnlyFrontEndUp(LinkEnd end) {
+        return end.port().linkLayer() == LinkLayer.INFINIBAND
+                && Ceilings.linkToCpu(end)
+                        .filter(own -> PortRoles.activeDataPorts(end.host(), end.inventory()).stream()
+                                .allMatch(other -> other.port().linkLayer() != LinkLayer.INFINIBAND
+                                        && Ceilings.linkToCpu(other)
+                                                .filter(link -> link.rawGbps() < own.rawGbps())
+                                                .isPresent()))
+                        .isPresent();
     }
 
     /** One port of each card. */

@@ -157,7 +157,8 @@ public final class Judge {
                                 from,
                                 traffic + " " + this + " reach only " + Figures.gbps(gbps) + ", "
                                         + Figures.percent(gbps, expected) + " of expected",
-                                "expected is " + Figures.gbps(expected) + ", from the rate of one-way writes",
+                                "expected is " + Figures.gbps(expected)
+                                        + ": the rate of one-way writes, or on a long link the limit for outstanding reads",
                                 "compare with a known good pair of this model; check MaxReadReq and relaxed ordering in lspci -vv"));
     }
 

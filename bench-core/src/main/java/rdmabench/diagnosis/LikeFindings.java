@@ -79,7 +79,7 @@ public final class LikeFindings {
                                 ? PortMatching.address(good)
                                 : Optional.of(good.portName()),
                         "a port of the good host is missing",
-                        good.host() + " has " + good.portName()
+                        "the good host has " + good.portName()
                                 + PortMatching.address(good)
                                         .map(address -> " at " + address)
                                         .orElse("") + " (" + good.board() + ")",

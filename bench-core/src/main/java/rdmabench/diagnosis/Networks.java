@@ -85,4 +85,14 @@ public final class Networks {
     public static boolean hasLostPorts(long ports, long peerPorts) {
         return ports < peerPorts && 2 * ports > peerPorts;
     }
+
+    /**
+     * Whether a card with no active port is a fault, given that the other host has that card working. An Ethernet card on a network
+     * that is not in use may be a front end.
+     */
+    public static boolean isLostCard(LinkEnd dead, boolean networkInUse) {
+        return InactivePorts.activePortsOnCard(dead) == 0
+                && !dead.adapter().software()
+                && (networkInUse || dead.port().linkLayer() == LinkLayer.INFINIBAND);
+    }
 }

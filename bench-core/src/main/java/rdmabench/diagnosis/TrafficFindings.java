@@ -35,7 +35,7 @@ public final class TrafficFindings {
     }
 
     public static String describeStall(LinkEnd from, LinkEnd to, Duration length) {
-        return "traffic on " + PortRef.path(from, to) + " stood still for " + length.toMillis() + " ms";
+        return "traffic on " + PortRef.path(from, to) + " stood still for at least " + length.toMillis() + " ms";
     }
 
     public static Finding readsLimited(LinkEnd reader, Duration roundTrip, int qps, double limitGbps) {

@@ -15,10 +15,12 @@ import rdmabench.model.Inventory.CardWithoutDevice;
 import rdmabench.model.PciPath;
 import rdmabench.os.Sysfs;
 
-/** Finds the cards for which the driver made no RDMA device, although it made one for a card of the same model. */
+/** Finds the cards for which the driver made no RDMA device: InfiniBand cards, and others whose twin has a device. */
 final class CardsWithoutDevice {
     private static final String BUS = "sys/bus/pci/devices";
     private static final Pattern GUEST_DRIVERS = Pattern.compile(".*vfio.*|pci-stub|pciback");
+
+    private static final String INFINIBAND_CLASS = "0x020700";
 
     private CardsWithoutDevice() {}
 
@@ -31,19 +33,27 @@ final class CardsWithoutDevice {
         List<CardWithoutDevice> cards = new ArrayList<>();
         // A bond has one RDMA device for all the functions of its card, so a slot is judged as a whole.
         sysfs.list(BUS).stream()
-                .filter(address -> sysfs.read(file(address, "device"))
-                        .filter(chips::contains)
-                        .isPresent())
+                .filter(address -> isInfiniband(sysfs, address)
+                        || sysfs.read(file(address, "device"))
+                                .filter(chips::contains)
+                                .isPresent())
                 .filter(address -> !sysfs.exists(file(address, "physfn")))
                 .collect(Collectors.groupingBy(PciPath::slotOf, TreeMap::new, Collectors.toList()))
                 .forEach((_, functions) -> {
                     String first = functions.getFirst();
-                    String twin = twins.get(model(sysfs, first));
-                    if (twin != null && functions.stream().noneMatch(address -> isInUse(sysfs, address))) {
+                    Optional<String> twin = Optional.ofNullable(twins.get(model(sysfs, first)));
+                    if ((twin.isPresent() || isInfiniband(sysfs, first))
+                            && functions.stream().noneMatch(address -> isInUse(sysfs, address))) {
                         cards.add(new CardWithoutDevice(first, twin, driver(sysfs, first)));
                     }
                 });
         return cards;
+    }
+
+    private static boolean isInfiniband(Sysfs sysfs, String address) {
+        return sysfs.read(file(address, "class"))
+                .filter(INFINIBAND_CLASS::equals)
+                .isPresent();
     }
 
     private static List<String> model(Sysfs sysfs, String address) {

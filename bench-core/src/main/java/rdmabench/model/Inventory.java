@@ -25,12 +25,12 @@ public record Inventory(
         Optional<Boolean> peerMemory,
         List<CardWithoutDevice> cardsWithoutDevice) {
     /**
-     * A card on the PCI bus that has no RDMA device, although a card of the same model has one.
+     * A card on the PCI bus that has no RDMA device, although it is an InfiniBand card or a card of the same model has one.
      *
-     * @param twin the RDMA device of that other card
+     * @param twin the RDMA device of that other card, if there is one
      * @param driver the driver that is bound to the card
      */
-    public record CardWithoutDevice(String address, String twin, Optional<String> driver) {}
+    public record CardWithoutDevice(String address, Optional<String> twin, Optional<String> driver) {}
 
     /** A device that cannot be opened. */
     public record Unusable(String device, String cause) {}

@@ -21,6 +21,7 @@ import rdmabench.loop.ProgressLog;
  */
 public final class SteadyState {
     private static final int MAX_SLICES = 9;
+    private static final int TIMELINE_STEPS = 64;
     /** The time of an edge must be known to this fraction of a slice. */
     private static final double PRECISION = 0.0025;
 
@@ -50,21 +51,36 @@ public final class SteadyState {
         SteadyRun.Span busy = new SteadyRun.Span(
                 threads.stream().mapToLong(log -> log.nanos(0)).min().orElseThrow(),
                 threads.stream()
-                        .mapToLong(log -> log.earliestNanos(lastEntry(log)))
+                        .mapToLong(log -> log.nanos(lastEntry(log)))
                         .max()
                         .orElseThrow());
-        List<Long> candidates = run.candidates();
+        List<Long> completed = IntStream.rangeClosed(0, TIMELINE_STEPS)
+                .mapToObj(step -> run.interpolatedBy(busy.fromNanos() + busy.nanos() * step / TIMELINE_STEPS))
+                .toList();
+        return new SteadyRun(run.slices(whole), busy, completed);
+    }
+
+    private List<Throughput> slices(Throughput whole) {
+        List<Long> candidates = candidates();
         for (int slices = Math.min(MAX_SLICES, candidates.size() - 1); slices > 0; slices--) {
-            List<Long> edges = run.edges(candidates, slices);
+            List<Long> edges = edges(candidates, slices);
             if (edges.size() > slices) {
-                return new SteadyRun(busy, edges.getFirst(), run.cut(edges));
+                return cut(edges);
             }
         }
-        long endNanos = threads.stream()
-                .mapToLong(log -> log.nanos(lastEntry(log)))
-                .max()
-                .orElseThrow();
-        return new SteadyRun(busy, endNanos - whole.windowNanos(), List.of(whole));
+        return List.of(whole);
+    }
+
+    private long interpolatedBy(long nanos) {
+        double messages = 0;
+        for (ProgressLog log : threads) {
+            int to = Math.min(lastEntry(log), firstAtOrAfter(nanos, log.count(), log::nanos));
+            int from = Math.max(0, to - 1);
+            double share =
+                    Math.clamp((double) (nanos - log.nanos(from)) / Math.max(1, log.nanos(to) - log.nanos(from)), 0, 1);
+            messages += (1 - share) * log.completed(from) + share * log.completed(to);
+        }
+        return Math.round(messages);
     }
 
     private static int lastEntry(ProgressLog log) {

@@ -151,6 +151,11 @@ final class LinkLog {
         }
     }
 
+    /** Takes a stall outside the intervals, which has a finding of its own. */
+    void noteEarlierStall(long nanos) {
+        longestStallNanos = Math.max(longestStallNanos, nanos);
+    }
+
     /** The present interval's rate in one direction. */
     double gbps(int side) {
         return samples.isEmpty() ? 0 : samples.get(side).gbps();

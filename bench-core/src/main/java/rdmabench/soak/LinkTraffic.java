@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rdmabench.agent.client.Link;
@@ -48,14 +49,16 @@ final class LinkTraffic implements Resource {
         this.owned = owned;
     }
 
-    /** Returns once the traffic is steady. */
-    static LinkTraffic start(Link link, TestPlan unverifiedPlan, TestPlan verifiedPlan) {
+    /** Returns once the traffic is steady. {@code standstill} gets the nanoseconds for which the link stood still before that. */
+    static LinkTraffic start(Link link, TestPlan unverifiedPlan, TestPlan verifiedPlan, LongConsumer standstill) {
         try (CloseStack owned = new CloseStack()) {
             Trial reads = owned.push(Trial.open(link, SoakPlans.READS));
             Trial verified = owned.push(Trial.open(link, verifiedPlan));
             Trial unverified = owned.push(Trial.open(link, unverifiedPlan));
             // The first run compiles a loop, which would take CPU time from the writes.
-            reads.run(SoakPlans.READS.sizeBytes(), new RunLength.Counted(FEWEST_READS));
+            standstill.accept(reads.run(SoakPlans.READS.sizeBytes(), new RunLength.Counted(FEWEST_READS))
+                    .getFirst()
+                    .standstillNanos());
             verified.arm(verifiedPlan.sizeBytes(), verifiedPlan.length());
             unverified.arm(unverifiedPlan.sizeBytes(), unverifiedPlan.length());
             verified.start();

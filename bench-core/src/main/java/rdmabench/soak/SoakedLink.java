@@ -58,7 +58,8 @@ final class SoakedLink implements Resource {
     /** Starts the traffic if it is stopped, and waits until it is steady. */
     void start() {
         if (load == null) {
-            load = LinkTraffic.start(run.link(), unverifiedPlan(), plans.verified);
+            load = LinkTraffic.start(
+                    run.link(), unverifiedPlan(), plans.verified, run.tested(Flow.A_TO_B)::noteStandstill);
         }
     }
 
@@ -115,7 +116,7 @@ final class SoakedLink implements Resource {
         TestPlan plan = unverifiedPlan();
         FutureTask<LinkTraffic> task = new FutureTask<>(() -> {
             pause.await();
-            return LinkTraffic.start(link, plan, plans.verified);
+            return LinkTraffic.start(link, plan, plans.verified, run.tested(Flow.A_TO_B)::noteStandstill);
         });
         Thread.ofVirtual().name("rdmabench-reconnect").start(task);
         return task;
@@ -173,6 +174,8 @@ final class SoakedLink implements Resource {
 
     /** Adds the figures and the findings to the run. */
     void record() {
+        log.directions.forEach(
+                direction -> log.noteEarlierStall(run.tested(direction.flow).stallNanos()));
         if (failure != null) {
             run.fail(failure);
         }

@@ -1,7 +1,10 @@
 package rdmabench.cli.compare;
 
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Function;
@@ -97,7 +100,7 @@ record Comparison(Tolerances tolerances, boolean onlyCommon, Set<PortRef> softwa
         boolean byMean = match.test().metric() == Metric.LATENCY && comparesMeans(match);
         Function<Sample, Figure> figure = sample -> figure(sample.measurement(), byMean);
         if (match.test().purpose() == Measurement.Purpose.INCAST) {
-            double sum = run.stream().map(figure).mapToDouble(Figure::value).sum();
+            double sum = bestIncast(run, figure);
             return new Figure(sum, List.of(sum));
         }
         Stream<Figure> tries = match.port().isPresent()
@@ -108,10 +111,21 @@ record Comparison(Tolerances tolerances, boolean onlyCommon, Set<PortRef> softwa
                                 Collectors.mapping(figure, Collectors.toList())))
                         .values()
                         .stream()
-                        .map(Figure::medianOf);
+                        .map(match.test().metric() == Metric.LATENCY ? Figure::medianOf : Figure::ofRepeatedRates);
         Comparator<Figure> rising = Comparator.comparingDouble(Figure::value);
         return tries.max(match.test().metric() == Metric.LATENCY ? rising.reversed() : rising)
                 .orElseThrow();
+    }
+
+    /** The senders' sum. A sender appears once in each try, in order. */
+    private static double bestIncast(List<Sample> run, Function<Sample, Figure> figure) {
+        Map<PortRef, Integer> tries = new HashMap<>();
+        Map<Integer, Double> sums = new HashMap<>();
+        for (Sample sample : run) {
+            int attempt = tries.merge(sample.link().source(sample.measurement().flow()), 1, Integer::sum);
+            sums.merge(attempt, figure.apply(sample).value(), Double::sum);
+        }
+        return Collections.max(sums.values());
     }
 
     private static boolean comparesMeans(Match match) {

@@ -11,6 +11,8 @@ record Figure(double value, List<Double> samples) {
     /** For normal noise, this many median absolute deviations are three standard deviations. */
     private static final double DEVIATIONS = 3 * 1.4826;
 
+    private static final double CLEARLY_LOWER = 0.98;
+
     /** Repeats count as their median. */
     static Figure medianOf(List<Figure> repeats) {
         return repeats.size() == 1
@@ -18,6 +20,13 @@ record Figure(double value, List<Double> samples) {
                 : new Figure(
                         quantile(values(repeats), 0.5),
                         repeats.stream().flatMap(each -> each.samples.stream()).toList());
+    }
+
+    /** The median of a test's repeats. If some were far lower, as when a link died, the mean counts instead. */
+    static Figure ofRepeatedRates(List<Figure> repeats) {
+        Figure median = medianOf(repeats);
+        double mean = repeats.stream().mapToDouble(Figure::value).average().orElseThrow();
+        return mean < CLEARLY_LOWER * median.value ? median.times(mean / median.value) : median;
     }
 
     /** How far a new run may lie from the median of these runs by chance. Fewer than three runs do not show that. */

@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import rdmabench.cli.rig.Launch;
 import rdmabench.cli.rig.Running;
 import rdmabench.model.Bandwidth;
@@ -117,6 +119,15 @@ class SoakTest {
         assertThat(soak.longestStallSeconds()).isBetween(0.1, 0.5);
         assertThat(soak.reconnections()).isZero();
         assertThat(run.document().events()).extracting(RunEvent::kind).containsOnly(RunEvent.Kind.STALL);
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(ints = {200, 1200, 2200})
+    void aStallBeforeTheFirstIntervalFails(int afterMillis) {
+        Judged run = soak(HEALTHY, HEALTHY + "STALL=" + afterMillis + ":3000", "--duration 3");
+        run.assertFailed("stall");
+        assertThat(run.text()).doesNotContain("longest stall 0 ms");
     }
 
     @Test

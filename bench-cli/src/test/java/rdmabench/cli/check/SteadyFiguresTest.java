@@ -44,7 +44,7 @@ class SteadyFiguresTest {
     @ValueSource(ints = {0, 400, 900})
     void aStallFailsWhereverItFalls(int afterMillis) {
         Judged run = check(LINK, LINK + "STALL=" + afterMillis + ":2000", "");
-        assertThat(run.assertFailed("stall").summary()).containsPattern("stood still for \\d{3,4} ms");
+        assertThat(run.assertFailed("stall").summary()).containsPattern("stood still for at least \\d{3,4} ms");
         assertThat(run.failures()).containsOnly("stall");
     }
 

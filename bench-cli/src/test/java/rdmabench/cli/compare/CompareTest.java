@@ -201,6 +201,24 @@ class CompareTest {
     }
 
     @Test
+    void aLinkThatDiedNearTheEndOfALogFails() throws IOException {
+        String steady = Logs.writes(1, 2, 92).repeat(17);
+        compareTexts("", steady, steady + Logs.writes(1, 2, 88).repeat(3)).assertSucceeded();
+        assertThat(compareTexts("", steady, steady + Logs.writes(1, 2, 1).repeat(3))
+                        .out())
+                .contains("REGRESSION");
+    }
+
+    @Test
+    void aRetestedIncastIsNotAddedToItsFirstTry() throws IOException {
+        Measurement share = writes(1 << 20, Flow.A_TO_B, 195).withPurpose(Measurement.Purpose.INCAST);
+        LinkResult first = link("a", "c", "p0:1", share);
+        LinkResult second = link("b", "c", "p0:1", share);
+        compareTexts("", run("fabric", first, second, first, second), run("fabric", first, second))
+                .assertSucceeded();
+    }
+
+    @Test
     void logsMatchWhicheverEndsTheyHold() throws IOException {
         String server = Logs.WAITING + Logs.writes(2, 1, 92);
         compareTexts("", Logs.writes(1, 2, 92) + server, Logs.writes(1, 2, 92)).assertSucceeded();

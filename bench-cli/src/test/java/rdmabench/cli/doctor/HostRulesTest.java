@@ -69,6 +69,16 @@ class HostRulesTest {
     }
 
     @Test
+    void aFrontEndAloneDoesNotPassAHostWhoseInfinibandIsLost() throws IOException {
+        String front = "front: board = 'B'; part = 4125; pcie = 'Gen4 x16';" + ROCE;
+        doctor(front, "rail: board = 'A'; pcie = 'Gen5 x16';" + DOWN).assertFinds("FAIL port-down rail:1");
+        doctor(front, "spare: board = 'A'; pcie = 'Gen4 x16';" + DOWN).assertFinds("WARN port-down spare:1");
+        assertThat(doctor(front, "rail: has_device = false").document().findings())
+                .anyMatch(Fault.CARD_WITHOUT_DEVICE::is);
+        doctor(front, "rail: driver = 'vfio-pci'").assertFinds();
+    }
+
+    @Test
     void aSecondPortWarnsOnlyWhereMostCardsUseTheirs() throws IOException {
         doctor("a0: card = 'a'", "a1: card = 'a';" + DOWN, "b0: card = 'b'", "b1: card = 'b';" + DOWN)
                 .assertFinds();

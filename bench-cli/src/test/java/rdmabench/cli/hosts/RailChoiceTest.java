@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import rdmabench.cli.check.Judged;
 import rdmabench.cli.rig.DescribedHost;
 import rdmabench.model.Coverage;
+import rdmabench.model.Finding;
 
 /** Which ports {@code check} and {@code fabric} test, which they leave out, and which must pass. */
 @Tag("ideal")
@@ -105,6 +106,16 @@ class RailChoiceTest {
         Judged spare =
                 check(host(goodRails("a", "b") + card), host(goodRails("a") + card, rails("b") + card + DOWN), "");
         assertThat(pairs(spare.assertPassed())).containsExactly("a:1 a:1", "b:1 a:1");
+    }
+
+    @Test
+    void deadCardsFailHoweverManyIfThePeerHasThemWorking() {
+        DescribedHost lost = host(goodRails("a"), rails("b", "c") + DOWN, storage("s") + DOWN);
+        Judged run = check(host(goodRails("a", "b", "c"), storage("s")), lost, "");
+        assertThat(run.document().findings())
+                .filteredOn(Finding::fails)
+                .extracting(Finding::place)
+                .containsOnly("127.0.0.1 b:1", "127.0.0.1 c:1", "127.0.0.1 s:1");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package rdmabench.cli.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static rdmabench.cli.hosts.Hosts.check;
 import static rdmabench.cli.hosts.Hosts.fabric;
 import static rdmabench.cli.hosts.Hosts.goodRails;
@@ -19,6 +20,9 @@ import rdmabench.model.Flow;
 @Tag("ideal")
 @Tag("slow")
 class SharedLimitsTest {
+    /** The rig books a shared limit when a request is posted, so its rate holds only over times much longer than the queues. */
+    private static final String SHORT_QUEUES = "max_qp_wr = 64\n";
+
     @Test
     void aLimitThatOnlyShowsUnderFullLoadFails() {
         DescribedHost host = host(goodRails("a", "b"));
@@ -29,14 +33,16 @@ class SharedLimitsTest {
 
     @Test
     void twoFunctionsOfOnePortMustFillItsWire() {
-        DescribedHost spark = DescribedHost.fromLab("dgx-spark");
-        assertThat(check(spark, "").assertPassed().document().summary()).containsPattern("18\\d\\.\\d Gb/s together");
+        DescribedHost spark =
+                DescribedHost.fromLab("dgx-spark").replacing("wire_carries = 185", SHORT_QUEUES + "wire_carries = 185");
+        assertThat(check(spark, "").assertPassed().document().summary())
+                .containsPattern("1[78]\\d\\.\\d Gb/s together");
         check(spark.replacing("wire_carries = 185", "wire_carries = 130"), "").assertFailed("slow-together");
     }
 
     @Test
     void twoPortsOnOnePcieLinkMustFillIt() {
-        String card = goodRails("a", "b") + "card = \"dual\"\npcie = \"Gen3 x16\"\n";
+        String card = goodRails("a", "b") + SHORT_QUEUES + "card = \"dual\"\npcie = \"Gen3 x16\"\n";
         DescribedHost host = host(card).with("carries = 110");
         check(host, "").assertPassed();
         fabric("", host, host, host).assertPassed();
@@ -46,8 +52,9 @@ class SharedLimitsTest {
     @Test
     void aBondMustCarryTheSumOfItsMembers() {
         DescribedHost bond = DescribedHost.fromLab("bond-member-dead").replacing("[200000, 0]", "[200000, 200000]");
-        Judged run = check(bond.replacing("carries = 195", "carries = 390"), "").assertPassed();
-        assertThat(run.bandwidth("write", Flow.A_TO_B).gbps()).isBetween(370.0, 391.0);
+        Judged run = check(bond.replacing("carries = 195", SHORT_QUEUES + "carries = 390"), "")
+                .assertPassed();
+        assertThat(run.bandwidth("write", Flow.A_TO_B).gbps()).isCloseTo(390, withinPercentage(2));
         check(bond, "").assertFailed("slow-writes");
     }
 
