@@ -47,9 +47,16 @@ public final class FindingText {
             lines.add("      seen: and " + (byEvidence.size() - MOST_EVIDENCE_LINES) + " more");
         }
         if (!first.remedy().isBlank()) {
-            // A fix can name an interface or a PCI address, and then it is an example for the other ports.
+            // A fix can name an interface or a PCI address, and then it is an example for its host's other ports.
             boolean same = group.stream().allMatch(finding -> finding.remedy().equals(first.remedy()));
-            lines.add("      fix:  " + (same ? "" : "(for " + first.place() + ") ") + first.remedy());
+            List<Finding> firstOfEachHost = groupBy(group, Finding::host).values().stream()
+                    .map(List::getFirst)
+                    .toList();
+            groupBy(firstOfEachHost, Finding::remedy).values().stream()
+                    .map(List::getFirst)
+                    .limit(MOST_EVIDENCE_LINES)
+                    .forEach(each ->
+                            lines.add("      fix:  " + (same ? "" : "(for " + each.place() + ") ") + each.remedy()));
         }
         return lines.stream().map(Console::printable).toList();
     }
