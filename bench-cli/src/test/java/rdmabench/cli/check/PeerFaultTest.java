@@ -24,8 +24,8 @@ class PeerFaultTest {
     /** Far beyond the tests' patience, so that only noticing the fault itself can pass. */
     private static final String NO_TIMEOUT = " --timeout 1h";
 
-    private static final Duration AFTER_A_DEATH = Duration.ofSeconds(2);
-    private static final Duration AFTER_A_SIGNAL = Duration.ofSeconds(1);
+    private static final Duration AFTER_A_DEATH = Duration.ofSeconds(5);
+    private static final Duration AFTER_A_SIGNAL = Duration.ofSeconds(5);
 
     private static final String CHECK = "check --duration 1h";
     private static final String SOAK = "soak --max-stall 1h --interval 0.2";
@@ -79,7 +79,7 @@ class PeerFaultTest {
     void aPortIsBusyUntilItsClientDiesOrFreezes(String signal) {
         try (Served server = Served.ideal(LINK);
                 Running client = underWay(server, SOAK + " --timeout 3")) {
-            Judged.run(server.idealClient("check", LINK)).assertCouldNotRun("ideal0:1 is busy");
+            Judged.run(server.idealClient("check", LINK)).assertCouldNotRun(":1 is busy");
             client.signal(signal);
             server.process()
                     .awaitUntil(

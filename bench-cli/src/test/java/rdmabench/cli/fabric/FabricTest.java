@@ -124,7 +124,9 @@ class FabricTest {
                                 member)
                         .with("--hosts", "localhost:" + agents.getFirst().port()))
                 .assertPassed();
-        assertThat(run.text()).contains("3 targets with up to 2 senders", "tclass 104", "another name for");
+        // This rig does not limit what a port receives, so the two senders exceed its wire.
+        assertThat(run.text())
+                .contains("2 senders together reach", "[above-the-wire]", "tclass 104", "another name for");
         assertThat(Files.readString(record)).contains("traffic_class=104", "sl=3", "pkey_index=1");
     }
 

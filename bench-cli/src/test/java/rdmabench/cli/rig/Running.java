@@ -24,7 +24,6 @@ import rdmabench.os.Deadline;
 /** A command that has been started. Closing it ends it. */
 public final class Running implements AutoCloseable {
     /** Long enough for the emulated VM on a busy machine. It only keeps a broken test from hanging. */
-    /** A whole check can take over two minutes in the emulated VM. */
     private static final Duration PATIENCE = Duration.ofMinutes(6);
 
     private final String command;
