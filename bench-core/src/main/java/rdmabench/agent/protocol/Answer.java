@@ -61,7 +61,8 @@ public sealed interface Answer {
         public static Outcome of(Throughput sent) {
             return new Outcome(
                     Optional.of(sent),
-                    Optional.empty(),
+                    Optional.of(new SteadyRun(
+                            List.of(sent), new SteadyRun.Span(0, sent.windowNanos()), List.of(0L, sent.messages()))),
                     Optional.empty(),
                     List.of(),
                     ThreadTimes.NONE,
