@@ -175,11 +175,11 @@ class ControlFaultTest {
     }
 
     @Test
-    void aFileNameThatTheLocaleCannotSpellIsNamed() {
+    void aFileNameThatIsNotUtf8GivesAClearError() {
         Launch.shell("exec \"$0\" --payload_file_path \"$(printf '\\377')\"")
                 .with(Launch.INSTALLED.resolve("ib_read_bw"))
                 .env("LC_ALL", "C")
                 .run()
-                .assertFailed(1, "--payload_file_path");
+                .assertFailed(1, "cannot read", "no such file or folder");
     }
 }

@@ -37,7 +37,7 @@ class VerbFailureTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ib_write_bw      | reg_mr:ENOMEM     | ibv_reg_mr_iova2 failed with ENOMEM | ulimit -l
-            ib_write_bw -q 3 | create_qp:ENOMEM:3 | ibv_create_qp failed with ENOMEM   | fewer or shallower queues
+            ib_write_bw -q 3 | create_qp:ENOMEM:3 | ibv_create_qp failed with ENOMEM   | fewer or smaller queues
             ib_send_bw       | modify_qp:ETIMEDOUT:2 | ibv_modify_qp failed with ETIMEDOUT | no route to the peer
             ib_send_lat      | post_send:EINVAL:9 | ibv_post_send failed with EINVAL   | does not support this request
             ib_read_bw       | poll_cq:EINVAL    | ibv_poll_cq failed                  | overran

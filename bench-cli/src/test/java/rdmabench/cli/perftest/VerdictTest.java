@@ -251,12 +251,12 @@ class VerdictTest {
     }
 
     @Test
-    void aSlowFirstPostIsLeftOutWithItsMessage() {
-        // The ideal NIC holds a lone write in its post for the link's delay, and the other 99 then take a round trip.
+    void aRunOfOneRoundTripReadsItsTrueRate() {
+        // All 100 messages are posted at once, and complete after a round trip of 0.4 s.
         Launch test = Launch.installed("ib_write_bw -s 8 -n 100 -Q 1").nic("LATENCY_NS=200000000");
 
         assertThat(Rig.IDEAL.run(test).assertSucceeded().client().onlyRow()[4] * 1e6)
-                .isBetween(200.0, 248.0);
+                .isBetween(200.0, 250.5);
     }
 
     @ParameterizedTest
